@@ -1,0 +1,87 @@
+"""Typed, slim configs for RL and SFT post-training. Each name is imported when it is first used."""
+
+TYPE_CHECKING = False  # Type checkers know this name, and importing it from `typing` takes milliseconds.
+
+if TYPE_CHECKING:
+    from prime_configs.core.config import BaseConfig as BaseConfig
+    from prime_configs.core.config import Explanation as Explanation
+    from prime_configs.core.config import Options as Options
+    from prime_configs.core.diagnostics import ConfigError as ConfigError
+    from prime_configs.core.diagnostics import ConfigWarning as ConfigWarning
+    from prime_configs.core.diagnostics import Diagnostic as Diagnostic
+    from prime_configs.core.relations import Follows as Follows
+    from prime_configs.core.relations import Names as Names
+    from prime_configs.core.rules import Outcomes as Outcomes
+    from prime_configs.core.rules import derive as derive
+    from prime_configs.core.rules import reject as reject
+    from prime_configs.core.rules import sets as sets
+    from prime_configs.core.rules import warn as warn
+    from prime_configs.core.shorthands import Moved as Moved
+    from prime_configs.core.shorthands import Removed as Removed
+    from prime_configs.loading.loader import Report as Report
+    from prime_configs.loading.loader import check as check
+    from prime_configs.loading.loader import load as load
+    from prime_configs.loading.loader import loads as loads
+    from prime_configs.loading.loader import override as override
+    from prime_configs.loading.saving import dump as dump
+    from prime_configs.loading.saving import dumps as dumps
+    from prime_configs.releases import resolve_renderer as resolve_renderer
+    from prime_configs.releases import schema_for as schema_for
+    from prime_configs.releases.v0_5_1 import EnvServerConfig as EnvServerConfig
+    from prime_configs.releases.v0_5_1 import InferenceConfig as InferenceConfig
+    from prime_configs.releases.v0_5_1 import OrchestratorConfig as OrchestratorConfig
+    from prime_configs.releases.v0_5_1 import RLConfig as RLConfig
+    from prime_configs.releases.v0_5_1 import SFTConfig as SFTConfig
+    from prime_configs.releases.v0_5_1 import TrainerConfig as TrainerConfig
+    from prime_configs.releases.v0_5_1.renderers import AutoRendererConfig as AutoRendererConfig
+    from prime_configs.releases.v0_5_1.renderers import BaseRendererConfig as BaseRendererConfig
+    from prime_configs.releases.v0_5_1.renderers import DeepSeekV3RendererConfig as DeepSeekV3RendererConfig
+    from prime_configs.releases.v0_5_1.renderers import DefaultRendererConfig as DefaultRendererConfig
+    from prime_configs.releases.v0_5_1.renderers import GLM5RendererConfig as GLM5RendererConfig
+    from prime_configs.releases.v0_5_1.renderers import GLM45RendererConfig as GLM45RendererConfig
+    from prime_configs.releases.v0_5_1.renderers import GLM51RendererConfig as GLM51RendererConfig
+    from prime_configs.releases.v0_5_1.renderers import GptOssRendererConfig as GptOssRendererConfig
+    from prime_configs.releases.v0_5_1.renderers import KimiK2RendererConfig as KimiK2RendererConfig
+    from prime_configs.releases.v0_5_1.renderers import KimiK25RendererConfig as KimiK25RendererConfig
+    from prime_configs.releases.v0_5_1.renderers import LagunaXS2RendererConfig as LagunaXS2RendererConfig
+    from prime_configs.releases.v0_5_1.renderers import MiniMaxM2RendererConfig as MiniMaxM2RendererConfig
+    from prime_configs.releases.v0_5_1.renderers import Nemotron3RendererConfig as Nemotron3RendererConfig
+    from prime_configs.releases.v0_5_1.renderers import Qwen3RendererConfig as Qwen3RendererConfig
+    from prime_configs.releases.v0_5_1.renderers import Qwen3VLRendererConfig as Qwen3VLRendererConfig
+    from prime_configs.releases.v0_5_1.renderers import Qwen35RendererConfig as Qwen35RendererConfig
+    from prime_configs.releases.v0_5_1.renderers import Qwen36RendererConfig as Qwen36RendererConfig
+    from prime_configs.releases.v0_5_1.renderers import RendererConfig as RendererConfig
+
+__version__ = "0.1.0"
+
+_NAMES_BY_MODULE = {
+    "core.config": "BaseConfig Explanation Options",
+    "core.diagnostics": "ConfigError ConfigWarning Diagnostic",
+    "core.relations": "Follows Names",
+    "core.rules": "Outcomes derive reject sets warn",
+    "core.shorthands": "Moved Removed",
+    "loading.loader": "Report check load loads override",
+    "loading.saving": "dump dumps",
+    "releases": "resolve_renderer schema_for",
+    "releases.v0_5_1": "EnvServerConfig InferenceConfig OrchestratorConfig RLConfig SFTConfig TrainerConfig",
+    "releases.v0_5_1.renderers": (
+        "AutoRendererConfig BaseRendererConfig DeepSeekV3RendererConfig DefaultRendererConfig "
+        "GLM45RendererConfig GLM51RendererConfig GLM5RendererConfig GptOssRendererConfig "
+        "KimiK25RendererConfig KimiK2RendererConfig LagunaXS2RendererConfig MiniMaxM2RendererConfig "
+        "Nemotron3RendererConfig Qwen35RendererConfig Qwen36RendererConfig Qwen3RendererConfig "
+        "Qwen3VLRendererConfig RendererConfig "
+    ),
+}
+_MODULES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
+
+if not TYPE_CHECKING:
+    __all__ = sorted(_MODULES)
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        module = __import__(f"{__name__}.{_MODULES[name]}", fromlist=[name])
+        return globals().setdefault(name, getattr(module, name))
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -1,0 +1,182 @@
+"""Runs followed defaults and rules over typed sections, and records what they set."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from pydantic import BaseModel, ValidationError
+
+from prime_configs.core.display import listed, shown
+from prime_configs.core.faults import UNKNOWN_KEY, Fault
+from prime_configs.core.layouts import layout_of
+from prime_configs.core.paths import ABSENT, KeyPath, as_path, child, dotted, lookup, starts_with
+from prime_configs.core.records import Derivation, Record, Trace, snapshot, trace_of
+from prime_configs.core.relations import Follows, expand, read
+from prime_configs.core.rules import Assignment, Remark, Rule, UnknownKey, Unsettled, derive, reject
+from prime_configs.core.shapes import is_section
+from prime_configs.core.tables import Table
+
+if TYPE_CHECKING:
+    from prime_configs.core.config import BaseConfig
+
+_CONTAINERS = (dict, list, BaseModel)
+
+
+def sections_of(value: Any, path: KeyPath = ()) -> list[tuple[KeyPath, BaseConfig]]:
+    """Each section in `value`, children before their parents."""
+    if isinstance(value, (list, dict)):
+        entries = enumerate(value) if isinstance(value, list) else value.items()
+        return [found for key, entry in entries for found in sections_of(entry, (*path, key))]
+    cls = type(value)
+    if not is_section(cls):
+        return []
+    sections = []
+    for key in layout_of(cls).nested:
+        if (inner := value.__dict__.get(key.name)) is not None:
+            sections += sections_of(inner, (*path, key.name))
+    sections.append((path, value))
+    return sections
+
+
+def unsettle(holder: Any, pattern: KeyPath) -> None:
+    """Remove the keys that `pattern` reaches, so that no rule trusts them. Within a plain value, all of it goes."""
+    for depth in range(len(pattern), 0, -1):
+        sections = [found for _, found in expand(holder, pattern[: depth - 1]) if isinstance(found, BaseModel)]
+        for section in sections:
+            section.__dict__.pop(pattern[depth - 1], None)
+        if sections or not isinstance(lookup(holder, pattern[: depth - 1]), (dict, list)):
+            return
+
+
+class Deriver:
+    def __init__(self, root: BaseConfig, record: Record) -> None:
+        self.remarks: list[tuple[KeyPath, Remark]] = []
+        """Each with the path of the section whose rule made it."""
+        self.faults: list[Fault] = []
+        self.replaced: dict[KeyPath, tuple[Any, KeyPath, Assignment]] = {}
+        """For each key that a rule overwrote: its value before, and the last rule's section and assignment."""
+        self.blamed_values: dict[KeyPath, Any] = {}
+        """The values of keys that were unsettled after an error, for the messages that still name them."""
+        self._root = root
+        self._record = record
+        self._waiting: dict[KeyPath, tuple[KeyPath, BaseConfig, Follows, Any]] = {}
+        self._settling: list[KeyPath] = []
+        self._adopted = False
+
+    def run(self) -> None:
+        sections = sections_of(self._root)
+        for path, section in sections:
+            for follows in layout_of(type(section)).follows:
+                for above, holder in expand(section, follows.target[:-1], path):
+                    if isinstance(holder, BaseModel):
+                        self._waiting[(*above, follows.target[-1])] = (path, section, follows, holder)
+        for target in list(self._waiting):
+            self._settle(target)
+        for path, section in sections_of(self._root) if self._adopted else sections:
+            for rule in layout_of(type(section)).rules:
+                self._run_rule(rule, section, path)
+
+    def _run_rule(self, rule: Rule, section: BaseConfig, path: KeyPath) -> None:
+        blamed: list[str | KeyPath] = []
+        completed = True
+        try:
+            for outcome in rule(section):
+                if isinstance(outcome, Assignment):
+                    self._assign(section, path, outcome)
+                elif isinstance(outcome, UnknownKey):
+                    holder = type(lookup(section, outcome.key[:-1]))
+                    value = lookup(section, outcome.key)
+                    self.faults.append(Fault(UNKNOWN_KEY, path + outcome.key, value, None, holder, outcome.hint))
+                else:
+                    self.remarks.append((path, outcome))
+                    if outcome.severity == "error":
+                        blamed += outcome.keys[:1]
+                        completed = False
+        except Unsettled:
+            completed = False
+        if not completed:
+            for key in (*blamed, *getattr(rule, "sets", ())):
+                self._withdraw(section, path, as_path(key))
+
+    def _withdraw(self, section: BaseConfig, path: KeyPath, pattern: KeyPath) -> None:
+        for place, value in expand(section, pattern, path):
+            self.blamed_values[place] = value
+        unsettle(section, pattern)
+
+    def _assign(self, section: BaseConfig, path: KeyPath, assignment: Assignment) -> None:
+        key = as_path(assignment.key)
+        holder = read(section, key[:-1])
+        values = holder.__dict__ if isinstance(holder, BaseModel) else holder
+        value = assignment.value
+        if not assignment.quiet:
+            before = self.replaced[path + key][0] if path + key in self.replaced else child(holder, key[-1])
+            self.replaced[path + key] = (before, path, assignment)
+        self._record.derivations.append(Derivation(path, key, snapshot(value), assignment.sources, assignment.why))
+        values[key[-1]] = self._adopt(value, path + key) if isinstance(value, _CONTAINERS) else value
+
+    def _adopt(self, value: Any, path: KeyPath) -> Any:
+        """A copy of `value` whose sections know their new place."""
+        value = copy.deepcopy(value)
+        for place, section in sections_of(value, path):
+            self._adopted = True
+            trace = trace_of(section)
+            object.__setattr__(section, "__trace__", Trace(self._record, place, trace.table if trace else Table()))
+        return value
+
+    def _settle(self, target: KeyPath) -> None:
+        """Apply the followed default for `target`, after those that it reads."""
+        if target not in self._waiting:
+            return
+        path, section, follows, holder = self._waiting[target]
+        if target in self._settling:
+            ring = " -> ".join(map(dotted, [*self._settling[self._settling.index(target) :], target]))
+            raise TypeError(f"followed defaults form a ring: {ring}")
+        name = str(target[-1])
+        written = name in holder.__pydantic_fields_set__
+        applies = holder.__dict__.get(name, ABSENT) is None if follows.when == "null" else not written
+        if applies or follows.when == "always":
+            self._settling.append(target)
+            try:
+                self._follow(section, path, follows, holder, target[len(path) :], written)
+            except Unsettled:
+                holder.__dict__.pop(name, None)
+            self._settling.pop()
+        del self._waiting[target]
+
+    def _follow(
+        self, section: BaseConfig, path: KeyPath, follows: Follows, holder: Any, key: KeyPath, written: bool
+    ) -> None:
+        inputs = [self._settled_value(section, path, source) for source in follows.sources]
+        if any(value is ABSENT for value in inputs):
+            return  # A section that the source stands in is switched off.
+        value = follows.compute(*inputs) if follows.compute else inputs[0]
+        current = holder.__dict__.get(key[-1], ABSENT)
+        shape = layout_of(type(holder)).keys[str(key[-1])].shape
+        if value != current and not shape.nested:
+            try:
+                value = shape.convert(value)
+            except ValidationError as error:
+                reason = error.errors()[0]["msg"].removeprefix("Input ")
+                message = f"{dotted(key)} {reason}, but {follows.why}, which gives {shown(value, key)}"
+                self.remarks.append((path, reject(message, *follows.sources, code="bad-value")))
+                raise Unsettled(key) from error
+        if follows.when == "always" and written and current is not ABSENT and value != current:
+            hint = f"delete it, and set {listed(map(dotted, follows.sources))} instead"
+            message = f"{dotted(key)} cannot be set: {follows.why}"
+            self.remarks.append((path, reject(message, key, *follows.sources, hint=hint, code="derived-key")))
+            return
+        self._assign(section, path, derive(key, value, *follows.sources, why=follows.why, quiet=True))
+
+    def _settled_value(self, section: BaseConfig, path: KeyPath, source: KeyPath) -> Any:
+        for depth in range(1, len(source) + 1):
+            self._settle(path + source[:depth])
+        value = read(section, source)
+        if isinstance(value, _CONTAINERS) and sections_of(value):
+            for target in list(self._waiting_below(path + source)):
+                self._settle(target)
+        return value
+
+    def _waiting_below(self, prefix: KeyPath) -> Iterator[KeyPath]:
+        return (target for target in self._waiting if starts_with(target, prefix))

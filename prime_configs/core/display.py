@@ -1,0 +1,67 @@
+"""Users' keys and values as they appear in messages: short, printable and without secrets."""
+
+from collections.abc import Iterable
+from enum import Enum
+from itertools import islice
+from pathlib import PurePath
+from typing import Any
+
+from prime_configs.core.masking import masked
+from prime_configs.core.paths import KeyPath, dotted
+
+LONGEST_ECHO = 80
+_MOST_ITEMS = 20
+
+
+def printable(text: str) -> str:
+    """`text` with control characters escaped, so that it cannot steer a terminal or start a line."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def shortened(text: str, limit: int = LONGEST_ECHO) -> str:
+    return printable(text if len(text) <= limit else text[: limit - 3] + "...")
+
+
+def shown_key(path: KeyPath) -> str:
+    return shortened(dotted(path), 2 * LONGEST_ECHO)
+
+
+def shown(value: Any, path: KeyPath = ()) -> str:
+    """A value in TOML's notation. `path` is where it stands, which tells whether it is a secret."""
+    return shortened(_notation(value, path))
+
+
+def _notation(value: Any, path: KeyPath) -> str:
+    if hasattr(type(value), "__pydantic_fields__"):
+        return "{...}"
+    if isinstance(value, dict):
+        pairs = (f"{dotted((k,))} = {shown(v, (*path, k))}" for k, v in islice(value.items(), _MOST_ITEMS))
+        return f"{{ {', '.join(pairs)} }}" if value else "{}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(shown(item, path) for item in value[:_MOST_ITEMS])}]"
+    value = masked(value.value if isinstance(value, Enum) else value, path)
+    if isinstance(value, bool):
+        return str(value).lower()
+    if value is None or isinstance(value, str | PurePath):
+        return '"' + str(value).replace('"', '\\"') + '"'
+    if isinstance(value, int) and value.bit_length() > 1000:
+        return "a huge number"  # Python refuses to print integers of some thousand digits.
+    return str(value)
+
+
+def listed(words: Iterable[str], conjunction: str = "or") -> str:
+    """`a, b or c`."""
+    *others, last = list(words) or [""]
+    return f"{', '.join(others)} {conjunction} {last}" if others else last
+
+
+def nearest(word: str, candidates: Iterable[str], cutoff: float = 0.7) -> str | None:
+    """The candidate that `word` most likely meant, if any is close."""
+    import difflib
+
+    def squeezed(text: str) -> str:
+        return "".join(filter(str.isalnum, text.lower()))
+
+    by_letters = {squeezed(candidate): candidate for candidate in reversed(list(candidates))}
+    close = difflib.get_close_matches(squeezed(word[:200]), by_letters, n=1, cutoff=cutoff)
+    return by_letters[close[0]] if close else None

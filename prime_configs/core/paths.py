@@ -1,0 +1,83 @@
+"""Paths into nested tables, lists and configs."""
+
+import functools
+import re
+from collections.abc import Iterator
+from enum import Enum
+from typing import Any, Final
+
+KeyPath = tuple[str | int, ...]
+
+
+class Absent(Enum):
+    ABSENT = "absent"
+
+
+ABSENT: Final = Absent.ABSENT
+"""Stands for no value at all, since None is a value."""
+
+
+@functools.lru_cache(maxsize=4096)
+def _split(text: str) -> KeyPath:
+    return tuple(int(part) if is_index(part) else part for part in text.split(".")) if text else ()
+
+
+def is_index(part: str) -> bool:
+    return part.isascii() and part.isdigit() and len(part) < 10
+
+
+def as_path(key: str | KeyPath) -> KeyPath:
+    """`"env.0.id"` as `("env", 0, "id")`. Pass a tuple for a key that holds a dot."""
+    return _split(key) if isinstance(key, str) else key
+
+
+def dotted(path: KeyPath) -> str:
+    """The path as a user would type it, quoting keys as TOML does."""
+    return ".".join(part if re.fullmatch(r"[\w*-]+", part) else f'"{part}"' for part in map(str, path))
+
+
+def starts_with(path: KeyPath, prefix: KeyPath) -> bool:
+    return path[: len(prefix)] == prefix
+
+
+def matches(path: KeyPath, pattern: KeyPath) -> bool:
+    """Whether `path` is `pattern`, in which `*` stands for any one key or index."""
+    return len(path) == len(pattern) and all(want in ("*", part) for part, want in zip(path, pattern, strict=True))
+
+
+def child(holder: Any, part: str | int) -> Any:
+    """One step into a table, list or config; ABSENT if there is nothing."""
+    if isinstance(holder, dict):
+        return holder.get(part, ABSENT)
+    if isinstance(holder, list):
+        return holder[part] if isinstance(part, int) and 0 <= part < len(holder) else ABSENT
+    if hasattr(type(holder), "__pydantic_fields__"):
+        value = holder.__dict__.get(part, ABSENT)
+        return (holder.__pydantic_extra__ or {}).get(part, ABSENT) if value is ABSENT else value
+    return ABSENT
+
+
+def lookup(holder: Any, key: str | KeyPath) -> Any:
+    """The value at a path; ABSENT if there is nothing."""
+    for part in as_path(key):
+        holder = child(holder, part)
+    return holder
+
+
+def nest(path: KeyPath, value: Any) -> Any:
+    """`value` wrapped in one table for each part of the path."""
+    for part in reversed(path):
+        value = {part: value}
+    return value
+
+
+def leaves(value: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
+    """Each scalar, plain list and empty table in plain data, with its path."""
+    if isinstance(value, dict) and value:
+        for key, inner in value.items():
+            yield from leaves(inner, (*path, key))
+    elif isinstance(value, list) and any(isinstance(item, dict) for item in value):
+        for index, item in enumerate(value):
+            yield from leaves(item, (*path, index))
+    else:
+        yield path, value

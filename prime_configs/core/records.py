@@ -1,0 +1,156 @@
+"""What a config remembers of how it came about: what was given, and what was derived from what."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from pydantic import BaseModel
+
+from prime_configs.core.diagnostics import ConfigError
+from prime_configs.core.display import shown_key
+from prime_configs.core.paths import ABSENT, KeyPath, as_path, child, lookup, starts_with
+from prime_configs.core.shapes import is_section
+from prime_configs.core.tables import Table, Variant, origin_of, plain
+
+if TYPE_CHECKING:
+    from prime_configs.core.config import BaseConfig
+
+DEEPEST_NESTING = 64
+_SCALARS = frozenset({str, int, float, bool, type(None)})
+
+
+class Derivation(NamedTuple):
+    """One value that was set by a rule, a followed default or a shared key."""
+
+    owner: KeyPath
+    """The section whose rule it was. `key` and `reads` are below it."""
+    key: KeyPath
+    value: Any
+    """As plain data."""
+    reads: tuple[str | KeyPath, ...]
+    why: str
+    copied: bool = False
+    """It was copied into the input by a shorthand, and so counts as written."""
+
+    @property
+    def target(self) -> KeyPath:
+        return self.owner + self.key
+
+    @property
+    def sources(self) -> list[KeyPath]:
+        return [self.owner + as_path(source) for source in self.reads]
+
+
+class Record:
+    """The history of one root config, which all of its sections share."""
+
+    def __init__(self, given: dict[str, Any], table: Table) -> None:
+        self.given = given
+        """The merged input, untouched."""
+        self.table = table
+        """The input after shorthands."""
+        self.derivations: list[Derivation] = []
+        self.allowed_keys: tuple[KeyPath, ...] = ()
+        self.loaded_from: Any = None
+        """The layers, if `loading` made the input."""
+        self._by_target: dict[KeyPath, int] = {}
+        self._indexed = 0
+
+    def origin(self, path: KeyPath) -> KeyPath | None:
+        """Where the input for the key at `path` was written; None if nobody wrote it."""
+        return origin_of(self.table, path)
+
+    def derivation(self, path: KeyPath) -> Derivation | None:
+        """The last derivation that set the key at `path`, or a section above it."""
+        for index in range(self._indexed, len(self.derivations)):
+            self._by_target[self.derivations[index].target] = index
+        self._indexed = len(self.derivations)
+        last = max((self._by_target.get(path[:depth], -1) for depth in range(1, len(path) + 1)), default=-1)
+        return self.derivations[last] if last >= 0 else None
+
+
+class Trace(NamedTuple):
+    """A section's place in its record."""
+
+    record: Record
+    path: KeyPath
+    table: Table
+
+
+def trace_of(config: BaseConfig) -> Trace | None:
+    """None for a config that skipped validation, as with `model_construct`."""
+    try:
+        return object.__getattribute__(config, "__trace__")  # type: ignore[no-any-return]
+    except AttributeError:
+        return None
+
+
+def given(config: BaseConfig) -> dict[str, Any]:
+    """The input that resolves to `config`. For a section, that includes what its parents filled in."""
+    trace = trace_of(config)
+    if trace is None:
+        return {name: snapshot(value) for name, value in config if name in config.model_fields_set}
+    if not trace.path:
+        return snapshot(trace.record.given)  # type: ignore[no-any-return]
+
+    table: dict[str, Any] = plain(trace.table)
+    for derivation in _from_above(trace):
+        target = derivation.target
+        if len(target) > len(trace.path):
+            _put(table, target[len(trace.path) :], snapshot(derivation.value))
+        elif isinstance(replacement := lookup(derivation.value, trace.path[len(target) :]), dict):
+            table = dict(snapshot(replacement))
+    return table
+
+
+def _from_above(trace: Trace) -> Iterator[Derivation]:
+    for derivation in trace.record.derivations:
+        if len(derivation.owner) < len(trace.path) and not derivation.copied:
+            target = derivation.target
+            if starts_with(target, trace.path) or starts_with(trace.path, target):
+                yield derivation
+
+
+def _put(holder: Any, path: KeyPath, value: Any) -> None:
+    """Set a value in plain data, creating the tables and list entries that were left to their defaults."""
+    for part, following in zip(path, (*path[1:], ABSENT), strict=True):
+        if isinstance(holder, list):
+            holder.extend({} for _ in range(len(holder), int(part) + 1))
+        if following is ABSENT:
+            holder[part] = value
+        elif not isinstance(child(holder, part), (dict, list)):
+            holder[part] = [] if isinstance(following, int) else {}
+        holder = holder[part]
+
+
+def snapshot(value: Any, path: KeyPath = ()) -> Any:
+    """A deep copy of a caller's data as plain tables and lists, in which a config stands for its input."""
+    if type(value) in _SCALARS:
+        return value
+    if len(path) > DEEPEST_NESTING:
+        message = f"{shown_key(path[:4])}... is nested more than {DEEPEST_NESTING} levels deep"
+        raise ConfigError.of("too-large", message)
+    if isinstance(value, Mapping):
+        table = {key: v if type(v) in _SCALARS else snapshot(v, (*path, key)) for key, v in value.items()}
+        return _variant(value.cls, table) if isinstance(value, Variant) else table
+    if isinstance(value, list) or type(value) is tuple:
+        return [snapshot(item, (*path, index)) for index, item in enumerate(value)]
+    if isinstance(value, BaseModel) and is_section(type(value)):
+        return _variant(type(value), _own_tags(value) | given(value))  # type: ignore[arg-type]
+    return value
+
+
+def _variant(cls: type[BaseModel], table: dict[str, Any]) -> Variant:
+    variant = Variant(table)
+    variant.cls = cls
+    return variant
+
+
+def _own_tags(config: BaseModel) -> dict[str, Any]:
+    """The keys that can have just one value. An object's class implies them, but a table has to say them."""
+    return {
+        name: field.default
+        for name, field in type(config).__pydantic_fields__.items()
+        if getattr(field.annotation, "__args__", None) == (field.default,)
+    }

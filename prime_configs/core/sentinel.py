@@ -1,0 +1,41 @@
+"""Which None values have to be saved as "None", since leaving them out would load as something else."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pydantic import SerializationInfo
+
+    from prime_configs.core.config import BaseConfig
+
+
+def needs_sentinel(config: BaseConfig, name: str) -> bool:
+    """For a key that is None: whether it was written so, or has another default."""
+    field = type(config).__pydantic_fields__.get(name)
+    return config.__options__.reads_none and (
+        field is None or name in config.model_fields_set or field.default is not None
+    )
+
+
+def keys_saved_as_none(config: BaseConfig, info: SerializationInfo) -> Iterator[str]:
+    """The keys that `exclude_none` must not drop, of those that the dump's other options keep."""
+    for name, value in config:
+        if value is not None or not needs_sentinel(config, name) or not _is_selected(name, info):
+            continue
+        field = type(config).__pydantic_fields__.get(name)
+        if field is None:
+            yield name
+        elif not (
+            field.exclude
+            or (info.exclude_unset and name not in config.model_fields_set)
+            or (info.exclude_defaults and field.default is None)
+        ):
+            yield (field.serialization_alias if info.by_alias else None) or name
+
+
+def _is_selected(name: str, info: SerializationInfo) -> bool:
+    include: Any = info.include
+    exclude: Any = info.exclude
+    return (include is None or name in include) and (exclude is None or name not in exclude)

@@ -1,0 +1,126 @@
+"""Rewrites of a section's input, which run before its keys are checked.
+
+A shorthand is a callable in a section's `__shorthands__`. It edits the engine's own copy of the table.
+"""
+
+from collections.abc import Callable
+from typing import Any, Literal, Protocol
+
+from prime_configs.core.display import shown, shown_key
+from prime_configs.core.findings import Finding, Mention, mention_leaves
+from prime_configs.core.paths import KeyPath, as_path
+from prime_configs.core.tables import Table
+
+
+class Rewriting(Protocol):
+    """What a shorthand can tell the resolution that it runs in. Keys are paths below the shorthand's section."""
+
+    def report(self, finding: Finding) -> None: ...
+
+    def unsettle(self, key: KeyPath) -> None:
+        """Keep rules from trusting this key, after reporting an error that concerns it."""
+
+    def copied(self, key: KeyPath, value: Any, source: KeyPath, why: str) -> None:
+        """Record that `key` was filled in from `source`."""
+
+    def is_from_flag(self, origin: KeyPath) -> bool:
+        """Whether the value written at `origin` was typed as a word, which has no quotes to mark it as text."""
+
+
+Shorthand = Callable[[Table, Rewriting], None]
+
+
+def dropped(value: Any, origin: KeyPath, why: str, *, by: Mention | None = None, hint: str | None = None) -> Finding:
+    """The warning for a written value that goes unused."""
+    mentions = mention_leaves(value, origin) + ((by,) if by else ())
+    return Finding("warning", "dropped", f"{shown_key(origin)} is dropped: {why}", origin, hint, mentions)
+
+
+class Moved:
+    """A key that is read as another: one that was renamed or moved, or with `deprecated=False` an alias.
+
+    `both` settles what happens when both are written: an "error", or the "old", the "new" or the "later" one
+    wins, or their tables "merge" with the old one winning.
+    """
+
+    def __init__(
+        self,
+        old: str | KeyPath,
+        new: str | KeyPath,
+        *,
+        deprecated: bool = True,
+        both: Literal["error", "old", "new", "later", "merge"] = "error",
+    ) -> None:
+        self.old, self.new = as_path(old), as_path(new)
+        self.deprecated = deprecated
+        self.both = both
+
+    def __call__(self, table: Table, rewriting: Rewriting) -> None:
+        holder = table.find(self.old[:-1])
+        if holder is None or self.old[-1] not in holder:
+            return
+        order = list(holder)
+        value, origin = holder.take(self.old[-1])
+        written_as = origin or self.old
+        target = table.reach(self.new[:-1], origin)
+        if target is None:
+            return  # What is in the way is an error of its own.
+
+        name = self.new[-1]
+        new_spelling = (*written_as[: -len(self.old)], *self.new)
+        if name not in target:
+            target.place(name, value, origin)
+        elif self.both == "error":
+            rewriting.report(_both_spellings(value, written_as, _mention(target, name)))
+            rewriting.unsettle(self.new)
+            return
+        elif self.both == "new" or (self.both == "later" and order.index(name) > order.index(self.old[-1])):
+            rewriting.report(_loses(value, written_as, _mention(target, name)))
+            return
+        else:
+            _replace(target, name, value, written_as, rewriting, merge=self.both == "merge")
+        if self.deprecated:
+            message = f"{shown_key(written_as)} is deprecated, and read as {shown_key(new_spelling)}"
+            rewriting.report(Finding("warning", "deprecated", message, written_as, f"write {shown_key(new_spelling)}"))
+
+
+class Removed:
+    """A key that no longer exists. It is ignored, with a warning that gives `why`."""
+
+    def __init__(self, key: str, why: str) -> None:
+        self.key = as_path(key)
+        self.why = why
+
+    def __call__(self, table: Table, rewriting: Rewriting) -> None:
+        holder = table.find(self.key[:-1])
+        if holder is not None and self.key[-1] in holder:
+            written_as = holder.take(self.key[-1])[1] or self.key
+            message = f"{shown_key(written_as)} was removed, and is ignored: {self.why}"
+            rewriting.report(Finding("warning", "deprecated", message, written_as, "delete it"))
+
+
+def _replace(target: Table, name: Any, value: Any, origin: KeyPath, rewriting: Rewriting, *, merge: bool) -> None:
+    earlier = target.get(name)
+    if merge and isinstance(value, Table) and isinstance(earlier, Table):
+        for key, inner in value.items():
+            _replace(earlier, key, inner, value.origin(key) or origin, rewriting, merge=True)
+        return
+    if name in target and earlier != value and (earlier_origin := target.origin(name)):
+        rewriting.report(_loses(earlier, earlier_origin, Mention(origin, shown(value, origin))))
+    target.place(name, value, origin)
+
+
+def _mention(table: Table, name: Any) -> Mention:
+    origin = table.origin(name) or (name,)
+    return Mention(origin, shown(table[name], origin))
+
+
+def _loses(value: Any, origin: KeyPath, winner: Mention) -> Finding:
+    other = shown_key(winner.path)
+    return dropped(value, origin, f"{other} is another spelling of it, and wins", by=winner, hint=f"use only {other}")
+
+
+def _both_spellings(value: Any, origin: KeyPath, other: Mention) -> Finding:
+    message = f"{shown_key(origin)} and {shown_key(other.path)} are the same key, and both are written"
+    mentions = (Mention(origin, shown(value, origin)), other)
+    return Finding("error", "duplicate-key", message, origin, f"keep only {shown_key(other.path)}", mentions)
