@@ -1,0 +1,1 @@
+"""The `prime-configs` command line, a module per command."""

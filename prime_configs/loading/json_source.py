@@ -1,0 +1,75 @@
+"""Reads JSON."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from prime_configs.core.diagnostics import ConfigError, Diagnostic
+from prime_configs.core.display import shown_key
+from prime_configs.core.paths import KeyPath
+from prime_configs.loading.nesting import check_nesting
+from prime_configs.loading.places import Lines, Position, Span
+
+_TOKEN = r'"[^"\\]*(?:\\.[^"\\]*)*"|[\[\]{}]|[^\s,:\[\]{}]+'
+
+
+def parse(text: str, file: str | None) -> tuple[Any, list[Diagnostic]]:
+    check_nesting(text, file)
+    repeats = False
+
+    def table(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        nonlocal repeats
+        keyed = dict(pairs)
+        repeats |= len(keyed) < len(pairs)
+        return keyed
+
+    try:
+        data = json.loads(text, object_pairs_hook=table)
+    except json.JSONDecodeError as error:
+        from prime_configs.loading.syntax_errors import json_error
+
+        raise ConfigError([json_error(error, file)]) from None
+    return data, list(_repeated_keys(text, file)) if repeats else []
+
+
+def positions(text: str) -> dict[KeyPath, Position]:
+    return dict(_scan(text))
+
+
+def _repeated_keys(text: str, file: str | None) -> Iterator[Diagnostic]:
+    lines = Lines(text, file)
+    seen: dict[KeyPath, Position] = {}
+    repeated: KeyPath = ()
+    for path, position in _scan(text):
+        if path in seen and not (repeated and len(path) > len(repeated) and path[: len(repeated)] == repeated):
+            repeated, key = path, shown_key(path)
+            message = f"{key} is dropped: it is written again at {lines.place(position.key)}"
+            yield Diagnostic("warning", "dropped", message, key, **lines.place(seen[path].key).details())
+        seen[path] = position
+
+
+def _scan(text: str) -> Iterator[tuple[KeyPath, Position]]:
+    """The position of each value in valid JSON."""
+    containers: list[list[Any]] = []  # For each open one: its path, and a list's next index or None for a table.
+    key: re.Match[str] | None = None
+    for token in re.finditer(_TOKEN, text):
+        span = Span(*token.span())
+        if token[0] in "]}":
+            containers.pop()
+            continue
+        path: KeyPath = ()
+        if containers:
+            above, index = containers[-1]
+            if index is not None:
+                path, containers[-1][1] = (*above, index), index + 1
+                yield path, Position(span, span)
+            elif key is None:
+                key = token
+                continue
+            else:
+                path = (*above, json.loads(key[0]))
+                yield path, Position(Span(*key.span()), span)
+                key = None
+        if token[0] in "[{":
+            containers.append([path, 0 if token[0] == "[" else None])

@@ -1,0 +1,109 @@
+"""Layers: the files, mappings and single settings that a config is merged from."""
+
+import functools
+import importlib
+import os
+from collections.abc import Mapping
+from typing import Any, Protocol, cast
+
+from prime_configs.core.diagnostics import ConfigError, Diagnostic
+from prime_configs.core.display import listed
+from prime_configs.core.paths import ABSENT, KeyPath, lookup, starts_with
+from prime_configs.core.records import snapshot
+from prime_configs.loading.nesting import too_deep
+from prime_configs.loading.places import Lines, Place, Position
+from prime_configs.loading.text_files import check_size, read_text
+
+FORMATS = {".toml": "toml", ".json": "json", ".yaml": "yaml", ".yml": "yaml"}
+
+Source = str | os.PathLike[str] | Mapping[str, Any]
+
+
+class Format(Protocol):
+    """What the module for a file format offers."""
+
+    def parse(self, text: str, file: str | None) -> tuple[Any, list[Diagnostic]]:
+        """The data, and any warnings. Raises ConfigError."""
+
+    def positions(self, text: str) -> dict[KeyPath, Position]: ...
+
+
+class Document:
+    """A parsed text. Positions in it are worked out when first asked for."""
+
+    def __init__(self, text: str, language: str, file: str | None, marked_encoding: str | None = None) -> None:
+        check_size(len(text), file)
+        self.text, self.language, self.file = text, language, file
+        self.marked_encoding = marked_encoding
+        """The encoding, if a byte-order mark announced it."""
+        try:
+            parsed, self.warnings = self._format().parse(text, file)
+        except RecursionError:
+            raise too_deep(file) from None
+        except ConfigError:
+            raise
+        except ValueError as error:  # Such as a number of more digits than Python reads.
+            raise ConfigError.of("syntax", str(error).partition(":")[0].lower(), file=file) from None
+        try:
+            self.data = snapshot(parsed)
+        except ConfigError:
+            raise too_deep(file) from None
+
+    @classmethod
+    def read(cls, path: str) -> "Document":
+        language = FORMATS.get(os.path.splitext(path)[1])
+        if language is None and os.path.isfile(path):
+            message = f"a config's name has to end in {listed(FORMATS)}, in lower case"
+            raise ConfigError.of("unreadable-file", message, file=path)
+        file = read_text(path)
+        return cls(file.text, language or "toml", path, file.encoding if file.byte_order_mark else None)
+
+    def place(self, path: KeyPath, at_value: bool) -> Place:
+        position = next(filter(None, (self._positions.get(path[:depth]) for depth in range(len(path), 0, -1))), None)
+        if position is None:
+            return Place(self.file)
+        return self._lines.place(position.value if at_value else position.key)
+
+    def _format(self) -> Format:
+        return cast(Format, importlib.import_module(f"prime_configs.loading.{self.language}_source"))
+
+    @functools.cached_property
+    def _positions(self) -> dict[KeyPath, Position]:
+        return self._format().positions(self.text)
+
+    @functools.cached_property
+    def _lines(self) -> Lines:
+        return Lines(self.text, self.file)
+
+
+class Layer:
+    """A value, the key at which it is merged in, and where it came from."""
+
+    def __init__(
+        self, value: Any, at: KeyPath = (), *, document: Document | None = None, origin: str | None = None
+    ) -> None:
+        self.value = value
+        self.at = at
+        self.document = document
+        self.origin = origin
+        """The flag as typed or the variable's name, with secrets masked."""
+
+    @classmethod
+    def of(cls, document: Document, at: KeyPath = ()) -> "Layer":
+        if not at and not isinstance(document.data, dict):
+            kind = "a list" if isinstance(document.data, list) else "a single value"
+            raise ConfigError.of(
+                "syntax", f"a config is a table of keys, but this file holds {kind}", file=document.file
+            )
+        return cls(document.data, at, document=document)
+
+    def holds(self, path: KeyPath) -> bool:
+        return starts_with(self.at, path) or self.get(path) is not ABSENT
+
+    def get(self, path: KeyPath) -> Any:
+        return lookup(self.value, path[len(self.at) :]) if starts_with(path, self.at) else ABSENT
+
+    def place(self, path: KeyPath, at_value: bool = False) -> Place:
+        if self.document is None or (self.origin and len(path) <= len(self.at) and not at_value):
+            return Place(origin=self.origin)
+        return self.document.place(path[len(self.at) :], at_value)

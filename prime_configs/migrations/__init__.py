@@ -1,0 +1,1 @@
+"""Rewrites old config files for a newer release, keeping their comments."""

@@ -1,0 +1,1 @@
+"""Sections, rules and warnings that more than one prime-rl release has."""

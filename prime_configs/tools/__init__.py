@@ -1,0 +1,1 @@
+"""Ways to look inside a config, and to build objects from one."""
