@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from prime_configs.core.rules import warn as warn
     from prime_configs.core.shorthands import Moved as Moved
     from prime_configs.core.shorthands import Removed as Removed
+    from prime_configs.loading.compose import compose as compose
     from prime_configs.loading.loader import Report as Report
     from prime_configs.loading.loader import check as check
     from prime_configs.loading.loader import load as load
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from prime_configs.loading.loader import override as override
     from prime_configs.loading.saving import dump as dump
     from prime_configs.loading.saving import dumps as dumps
+    from prime_configs.loading.settings_source import LayeredSettingsSource as LayeredSettingsSource
     from prime_configs.releases import resolve_renderer as resolve_renderer
     from prime_configs.releases import schema_for as schema_for
     from prime_configs.releases.v0_5_1 import EnvServerConfig as EnvServerConfig
@@ -60,8 +62,10 @@ _NAMES_BY_MODULE = {
     "core.relations": "Follows Names",
     "core.rules": "Outcomes derive reject sets warn",
     "core.shorthands": "Moved Removed",
+    "loading.compose": "compose",
     "loading.loader": "Report check load loads override",
     "loading.saving": "dump dumps",
+    "loading.settings_source": "LayeredSettingsSource",
     "releases": "resolve_renderer schema_for",
     "releases.v0_5_1": "EnvServerConfig InferenceConfig OrchestratorConfig RLConfig SFTConfig TrainerConfig",
     "releases.v0_5_1.renderers": (

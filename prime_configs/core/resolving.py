@@ -25,6 +25,7 @@ class Resolution(Generic[C]):
 
     With `partial`, the table is an overlay: what it leaves out is neither demanded nor assumed.
     With `verdict_only`, an input that does not fit the schema gets no findings, which are slow to word.
+    No rule reads the `unsettled` keys, whose values the caller knows to be wrong.
     """
 
     def __init__(
@@ -35,6 +36,7 @@ class Resolution(Generic[C]):
         partial: bool = False,
         verdict_only: bool = False,
         allowed_keys: Iterable[KeyPath] = (),
+        unsettled: Iterable[KeyPath] = (),
         is_from_flag: Callable[[KeyPath], bool] = lambda origin: False,
         handler: Handler | None = None,
         context: Any = None,
@@ -46,8 +48,11 @@ class Resolution(Generic[C]):
         self._findings: list[Finding] = []
         self._failed = False
         self._builder = Builder(self.record, self._finish, partial=partial, is_from_flag=is_from_flag, context=context)
+        self._builder.unsettled += unsettled
 
         root = self._builder.section(cls, self.record.table, (), handler)
+        self.root: Any = root
+        """As much of the config as could be built."""
         self._phrase(self._builder.faults)
         self.findings = list(dict.fromkeys(self._findings + self._builder.findings))
         self.ok = not self._failed and root is not ABSENT and all(f.severity != "error" for f in self.findings)

@@ -16,7 +16,8 @@ from prime_configs.core.shapes import Shape
 from prime_configs.core.tables import NONE
 from prime_configs.loading.key_lookup import OPEN, Target, find_targets
 from prime_configs.loading.layers import FORMATS, Document
-from prime_configs.loading.words import Word, parse_flow, parse_json, takes_structure
+from prime_configs.loading.marks import MISSING
+from prime_configs.loading.words import Word, parse_json, read_loosely, read_value, takes_structure
 
 BOOLEAN_WORDS = frozenset({"true", "t", "yes", "y", "on", "1", "false", "f", "no", "n", "off", "0"})
 # Accepted so that a launch line can be pasted whole. They only ever changed how errors are drawn.
@@ -67,18 +68,37 @@ def split_key(key: str) -> list[str]:
     return re.sub(r"\[(\d+)\]", r".\1", key).split(".")
 
 
-def parse_command_line(
-    cls: type[BaseConfig] | None, args: Sequence[str], read: Callable[[str], Document] = Document.read
-) -> CommandLine:
-    """Without `cls`, every key is taken to be of no particular type."""
+def find_key(cls: type[BaseConfig] | None, parts: Sequence[str]) -> tuple[KeyPath, list[Target]]:
+    """The path that `parts` sets, and what the schema has there."""
+    targets = find_targets(cls, parts)
+    # A variant that declares the key says more about it than one that takes any key.
+    targets = [target for target in targets if target.shape is not OPEN] or targets
+    return targets[0].path if targets else tuple(parts), targets
+
+
+def require_words(args: Sequence[str]) -> None:
     if isinstance(args, str):
         raise TypeError("args is a list of words, such as shlex.split() returns")
-    return _Parser(cls, args, read).run()
+
+
+def parse_command_line(
+    cls: type[BaseConfig] | None,
+    args: Sequence[str],
+    read: Callable[[str], Document] = Document.read,
+    *,
+    references: bool = False,
+) -> CommandLine:
+    """Without `cls`, every key is taken to be of no particular type."""
+    require_words(args)
+    return _Parser(cls, args, read, references).run()
 
 
 class _Parser:
-    def __init__(self, cls: type[BaseConfig] | None, args: Sequence[str], read: Callable[[str], Document]) -> None:
+    def __init__(
+        self, cls: type[BaseConfig] | None, args: Sequence[str], read: Callable[[str], Document], references: bool
+    ) -> None:
         self._cls = cls
+        self._references = references
         self._read = read
         self._words = deque(word for word in map(str, args) if not self._is_display_flag(word))
         self._taken: list[str] = []
@@ -126,10 +146,11 @@ class _Parser:
         parts = split_key(key)
         if not all(parts) or len(parts) > DEEPEST_NESTING:
             raise self._refusal("this does not name a key", "write --section.key VALUE")
-        targets = find_targets(self._cls, parts)
-        # A variant that declares the key says more about it than one that takes any key.
-        targets = [target for target in targets if target.shape is not OPEN] or targets
-        return targets[0].path if targets else tuple(parts), targets
+        return find_key(self._cls, parts)
+
+    def _stands_for_a_value(self, word: str) -> bool:
+        """Whether `word` is a reference or `???`, either of which can take the place of a value of any type."""
+        return self._references and (word == MISSING or (word.startswith("${") and word.endswith("}")))
 
     def _add(self, path: KeyPath, targets: list[Target], value: Any, file: str | None = None) -> None:
         self._line.items.append(Setting(tuple(self._taken), path, value, targets, file))
@@ -145,7 +166,7 @@ class _Parser:
             if text.startswith("@") and takes_structure(shapes) and not any(shape.scalars for shape in shapes):
                 self._add(path, targets, None, text[1:])
             else:
-                self._add(path, targets, self._value(text, shapes, parse_json))
+                self._add(path, targets, self._value(text, shapes))
         elif (self._peek() or "").startswith("@") and not self._precedes_root_file(targets):
             file = self._file_after(self._take())
             self._add(path, targets, None, file)
@@ -181,12 +202,13 @@ class _Parser:
         if not shapes:
             return self._unknown_value()
         if all(map(_is_boolean, shapes)):
-            return Word(self._take()) if word and (word.lower() in BOOLEAN_WORDS or word == NONE) else True
-        if any(shape.item for shape in shapes) and not (word or "").startswith(("[", "{", "${")):
+            is_value = word and (word.lower() in BOOLEAN_WORDS or word == NONE or self._stands_for_a_value(word))
+            return Word(self._take()) if is_value else True
+        if any(shape.item for shape in shapes) and not (word or "").startswith(("[", "{")):
             return self._list_value(shapes)
         is_section = any(shape.sections for shape in shapes)
         if word is not None and not (is_section and re.match(r"[\w.-]+=", word)):
-            return self._value(self._take(), shapes, parse_json)
+            return self._value(self._take(), shapes)
         if is_section and any(shape.nullable or shape.tag for shape in shapes):
             return {}
         if is_section:
@@ -210,16 +232,14 @@ class _Parser:
                 self._line.items.append(RootFile(words, words[1]))
             else:
                 items.append(Word(self._take()))
+        if len(items) == 1 and self._stands_for_a_value(items[0]):
+            return items[0]
         return NONE if items == [NONE] and any(shape.nullable for shape in shapes) else items
 
-    def _value(self, text: str, shapes: list[Shape], parse: Callable[[str], Any]) -> Any:
-        if not (text.startswith(("[", "{")) and takes_structure(shapes)):
-            return Word(text)
+    def _value(self, text: str, shapes: list[Shape], *, loosely: bool = False) -> Any:
         try:
-            return parse(text)
+            return read_loosely(text, shapes) if loosely else read_value(text, shapes, parse_json)
         except ValueError as error:
-            if any(str in shape.scalars for shape in shapes):
-                return Word(text)
             hint = """quote it for the shell, as in '["a", "b"]' or '{"key": 1}'"""
             raise self._refusal(f"this is not a valid list or table: {shortened(str(error))}", hint) from None
 
@@ -228,13 +248,10 @@ class _Parser:
         if problem := not_an_assignment(word):
             raise self._refusal(*problem)
         path, targets = self._find(key)
-        shapes = [target.shape for target in targets]
         if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'":
             self._add(path, targets, text[1:-1])
-        elif any(shape.opaque for shape in shapes):
-            self._add(path, targets, self._value(text, [Shape(list | str)], parse_flow))
         else:
-            self._add(path, targets, self._value(text, shapes, parse_flow))
+            self._add(path, targets, self._value(text, [target.shape for target in targets], loosely=True))
 
 
 def not_an_assignment(word: str) -> tuple[str, str] | None:

@@ -80,13 +80,21 @@ class Layer:
     """A value, the key at which it is merged in, and where it came from."""
 
     def __init__(
-        self, value: Any, at: KeyPath = (), *, document: Document | None = None, origin: str | None = None
+        self,
+        value: Any,
+        at: KeyPath = (),
+        *,
+        document: Document | None = None,
+        origin: str | None = None,
+        is_finished: bool = False,
     ) -> None:
         self.value = value
         self.at = at
         self.document = document
         self.origin = origin
         """The flag as typed or the variable's name, with secrets masked."""
+        self.is_finished = is_finished
+        """It was taken from a config, so `${` and `???` in it are plain text."""
 
     @classmethod
     def of(cls, document: Document, at: KeyPath = ()) -> "Layer":

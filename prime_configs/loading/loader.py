@@ -1,5 +1,6 @@
 """The functions that turn layers into a config."""
 
+import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from prime_configs.loading.command_line import Setting, split_key
 from prime_configs.loading.key_lookup import find_targets
 from prime_configs.loading.layers import Document, Layer, Source
 from prime_configs.loading.locating import in_reading_order, locate
+from prime_configs.loading.marks import is_marked
 from prime_configs.loading.stack import Stack
 
 C = TypeVar("C", bound=BaseConfig)
@@ -36,8 +38,10 @@ class Policy(NamedTuple):
     """How a stack is to be resolved."""
 
     references: bool | None = None
+    """None leaves it as the stack was gathered."""
     partial: bool = False
     allow_keys: tuple[KeyPath, ...] = ()
+    allow_missing: bool = False
 
 
 class Loaded(NamedTuple):
@@ -45,37 +49,60 @@ class Loaded(NamedTuple):
 
     stack: Stack
     policy: Policy
+    written: dict[str, Any] | None = None
+    """The merged table before its references were resolved; None if it had neither those nor `???`."""
+    secrets: Mapping[str, str] = {}
+    """The names of the secret variables that references read, by their text."""
 
 
 def check(
     cls: type[C],
     *layers: Source,
     args: Sequence[str] = (),
+    env_prefix: str | None = None,
+    env_file: str | os.PathLike[str] | None = None,
     references: bool | None = None,
     partial: bool = False,
     allow_keys: Iterable[str] = (),
+    allow_missing: bool = False,
 ) -> Report[C]:
     """Like `load`, but reports instead of raising or warning.
 
     With `partial`, the layers are an overlay: what they leave out is neither demanded nor assumed.
     """
-    policy = Policy(references, partial, tuple(map(as_path, allow_keys)))
-    return resolve(cls, gather(Stack(cls), layers, args), policy)
+    stack = gather(Stack(cls), layers, args, env_prefix=env_prefix, env_file=env_file, references=references)
+    return resolve(cls, stack, Policy(references, partial, tuple(map(as_path, allow_keys)), allow_missing))
 
 
 def load(
     cls: type[C],
     *layers: Source,
     args: Sequence[str] = (),
+    env_prefix: str | None = None,
+    env_file: str | os.PathLike[str] | None = None,
     references: bool | None = None,
     allow_keys: Iterable[str] = (),
+    allow_missing: bool = False,
 ) -> C:
     """Merge files and mappings, then the command line in `args`, and resolve the result.
 
-    `allow_keys` are dotted keys to accept although the schema lacks them. Raises ConfigError with every
-    mistake, and issues a ConfigWarning for each setting that will not do what it says.
+    Variables that start with `env_prefix`, and those in `env_file`, rank between files and flags. `references`
+    switches `${...}` and `???` on or off; by default the class decides. `allow_keys` are dotted keys to accept
+    although the schema lacks them. With `allow_missing`, a key that is still `???` counts as unwritten.
+
+    Raises ConfigError with every mistake, and issues a ConfigWarning for each setting that will not do what it says.
     """
-    return _config_of(check(cls, *layers, args=args, references=references, allow_keys=allow_keys))
+    report = check(
+        cls,
+        *layers,
+        args=args,
+        env_prefix=env_prefix,
+        env_file=env_file,
+        references=references,
+        allow_keys=allow_keys,
+        allow_missing=allow_missing,
+    )
+    return _config_of(report)
 
 
 def loads(cls: type[C], text: str) -> C:
@@ -88,49 +115,91 @@ def override(config: C, changes: Mapping[str, Any]) -> C:
     """A new config, resolved afresh, as if each dotted key in `changes` had been a flag."""
     cls, trace = type(config), trace_of(config)
     loaded: Loaded | None = trace.record.loaded_from if trace and not trace.path else None
-    stack = Stack(cls)
     if loaded is None:
-        stack.add(Layer(given(config)))
+        stack = Stack(cls)
+        stack.add(Layer(given(config), is_finished=True))
     else:
-        stack.layers, stack.merged = list(loaded.stack.layers), loaded.stack.merged
+        stack = loaded.stack.merged_again(references=loaded.stack.references)
+        stack.diagnostics.clear()  # They were reported when it was loaded.
     stack.add_settings(_as_setting(cls, key, value) for key, value in changes.items())
-    # Text that was a value the first time must not become a reference now.
-    return _config_of(resolve(cls, stack, loaded.policy if loaded else Policy(references=False)))
+    return _config_of(resolve(cls, stack, loaded.policy if loaded else Policy()))
 
 
-def gather(stack: Stack, sources: Iterable[Source | Document], args: Sequence[str]) -> Stack:
-    """Fill the stack in order of strength: `sources`, the command line's files, its flags."""
+def gather(
+    stack: Stack,
+    sources: Iterable[Source | Document],
+    args: Sequence[str],
+    *,
+    env_prefix: str | None = None,
+    env_file: str | os.PathLike[str] | None = None,
+    references: bool | None = None,
+) -> Stack:
+    """Fill the stack in order of strength: `sources`, the command line's files, variables, flags."""
     if stack.cls is not None and not is_section(stack.cls):
         raise TypeError(f"a schema is a subclass of BaseConfig, not {stack.cls!r}")
+    if references is not None:
+        stack.references = references
     stack.add_sources(sources)
-    stack.add_settings(stack.add_files_of(args))
+    flags = stack.add_files_of(args)
+    if env_prefix is not None or env_file is not None:
+        from prime_configs.loading.environment import add_environment
+
+        add_environment(stack, env_prefix, env_file)
+    stack.add_settings(flags)
     return stack
 
 
 def resolve(cls: type[C], stack: Stack, policy: Policy, *, verdict_only: bool = False) -> Report[C]:
     """With `verdict_only`, a report that is not ok may lack the reasons, which saves the time to word them."""
+    if policy.references not in (None, stack.references):
+        stack = stack.merged_again(references=not stack.references)
     if not stack.is_complete:
         return Report(False, None, tuple(stack.diagnostics))
-    resolution = Resolution(
-        cls,
-        stack.merged,
-        partial=policy.partial,
-        verdict_only=verdict_only,
-        allowed_keys=policy.allow_keys,
-        is_from_flag=stack.is_from_flag,
-    )
-    resolution.record.loaded_from = Loaded(stack, policy)
-    ok = resolution.ok and all(item.severity != "error" for item in stack.diagnostics)
-    located = [locate(finding, stack) for finding in resolution.findings] if ok or not verdict_only else []
-    return Report(ok, resolution.config if ok else None, in_reading_order([*stack.diagnostics, *located], stack))
+
+    def validate(table: dict[str, Any], unresolved: Iterable[KeyPath] = ()) -> Resolution[C]:
+        return Resolution(
+            cls,
+            table,
+            partial=policy.partial,
+            verdict_only=verdict_only and not unresolved,
+            allowed_keys=policy.allow_keys,
+            unsettled=unresolved,
+            is_from_flag=stack.is_from_flag,
+        )
+
+    if stack.references and is_marked(stack.merged):
+        from prime_configs.loading.references.typed import TypedExpansion
+
+        typed = TypedExpansion(
+            cls, stack.merged, stack.variables, validate, partial=policy.partial, allow_missing=policy.allow_missing
+        )
+        ok, resolution, findings = typed.ok, typed.resolution, typed.findings
+        loaded = Loaded(stack, policy, typed.expansion.written, typed.expansion.secrets)
+    else:
+        resolution = validate(stack.merged)
+        ok, findings, loaded = resolution.ok, resolution.findings, Loaded(stack, policy)
+
+    ok &= all(item.severity != "error" for item in stack.diagnostics)
+    located = [locate(finding, stack) for finding in findings] if ok or not verdict_only else []
+    diagnostics = in_reading_order([*stack.diagnostics, *located], stack)
+    if not ok or resolution is None:
+        return Report(False, None, diagnostics)
+    resolution.record.loaded_from = loaded
+    return Report(True, resolution.config, diagnostics)
+
+
+def raise_or_warn(diagnostics: Sequence[Diagnostic], *, stacklevel: int) -> None:
+    if any(diagnostic.severity == "error" for diagnostic in diagnostics):
+        raise ConfigError(diagnostics)
+    for diagnostic in diagnostics:
+        if diagnostic.severity == "warning":
+            warnings.warn(ConfigWarning(diagnostic), stacklevel=stacklevel + 1)
 
 
 def _config_of(report: Report[C]) -> C:
     if report.config is None:
         raise ConfigError(report.diagnostics)
-    for diagnostic in report.diagnostics:
-        if diagnostic.severity == "warning":
-            warnings.warn(ConfigWarning(diagnostic), stacklevel=3)
+    raise_or_warn(report.diagnostics, stacklevel=3)
     return report.config
 
 

@@ -1,60 +1,138 @@
 """How a later layer lands on an earlier one: tables merge key by key, and anything else replaces."""
 
-import copy
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, MutableMapping, Sequence
+from typing import TYPE_CHECKING, Any
 
-from prime_configs.core.diagnostics import ConfigError
+from prime_configs.core.diagnostics import ConfigError, Diagnostic
 from prime_configs.core.display import shown_key
-from prime_configs.core.paths import ABSENT, KeyPath, child
+from prime_configs.core.paths import ABSENT, KeyPath, child, is_index
+from prime_configs.core.records import DEEPEST_NESTING
+from prime_configs.core.tables import Variant
+from prime_configs.loading.budget import Budget, Overspent
 from prime_configs.loading.layers import Layer
+from prime_configs.loading.marks import escaped, has_reference, is_missing, with_configs_escaped, with_entries
+
+if TYPE_CHECKING:
+    from prime_configs.loading.references.evaluation import Evaluator
 
 
-def merge(earlier: Any, later: Any) -> Any:
-    """The two merged. Neither is changed, but the result may share parts with both."""
-    if not (isinstance(earlier, dict) and isinstance(later, dict)):
-        return later
-    merged = _fresh(earlier) if type(later) is dict else _like(later, earlier)
-    for key, value in later.items():
-        merged[key] = merge(merged[key], value) if key in merged else value
-    return merged
+class Merge:
+    """Merges layers of equal rank onto `table`, which is not changed. The result may share parts with all of them.
 
+    An index into an unwritten list starts from `default_list`. With `strict`, a list and a table cannot replace
+    each other. With `references`, `???` replaces nothing, and keys that land on a reference land on a copy of
+    what it leads to; that needs the variables that it may read, and a budget for the copies.
+    """
 
-def apply(
-    table: dict[str, Any],
-    layer: Layer,
-    default_list: Callable[[KeyPath], list[Any]] = lambda path: [],
-    combine: Callable[[Any, Any], Any] = merge,
-) -> dict[str, Any]:
-    """`table` with the layer merged in at its key. An index into an unwritten list starts from `default_list`."""
+    def __init__(
+        self,
+        table: dict[str, Any],
+        layers: Sequence[Layer],
+        default_list: Callable[[KeyPath], list[Any]],
+        *,
+        strict: bool,
+        references: tuple[MutableMapping[str, str | None], Budget] | None,
+    ) -> None:
+        self.table = table
+        self.refused: dict[Layer, Sequence[Diagnostic]] = {}
+        """The layers that were left out, and why."""
+        self.copies: dict[KeyPath, KeyPath] = {}
+        """For each reference that was replaced with a copy: what of."""
+        self._default_list, self._strict, self._references = default_list, strict, references
 
-    def onto(holder: Any, depth: int) -> Any:
-        if depth == len(layer.at):
-            return combine(holder, layer.value)
-        part = layer.at[depth]
-        if isinstance(part, str):
-            holder = _fresh(holder) if isinstance(holder, dict) else {}
-        else:
-            holder = list(holder if isinstance(holder, list) else default_list(layer.at[:depth]))
-            if part > len(holder):
-                message = f"{shown_key(layer.at[:depth])} has no entry {part}"
-                hint = f"entries count from 0, and {len(holder)} adds one"
-                raise ConfigError.of("bad-flag", message, path=shown_key(layer.at), origin=layer.origin, hint=hint)
-            if part == len(holder):
-                holder.append(ABSENT)
-        holder[part] = onto(child(holder, part), depth + 1)
-        return holder
+        # A copy is taken from the outcome of the last pass, so that the order within one rank does not matter.
+        for _ in range(DEEPEST_NESTING):
+            self._last_outcome = self.table
+            self._evaluator: Evaluator | None = None
+            self._merge_all(table, layers)
+            if self._evaluator is None or self.table == self._last_outcome:
+                return
 
-    merged: dict[str, Any] = onto(table, 0)
-    return merged
+    def _merge_all(self, table: dict[str, Any], layers: Sequence[Layer]) -> None:
+        self.table, self.refused = table, {}
+        self._own: dict[int, Any] = {}
+        for layer in layers:
+            try:
+                self.table = self._onto(self.table, layer, ())
+            except ConfigError as error:
+                self.refused[layer] = error.diagnostics
+            except Overspent as excess:
+                place = layer.place(layer.at).details()
+                raise ConfigError.of("too-large", f"references expand to {excess}", **place) from None
 
+    def _onto(self, earlier: Any, layer: Layer, path: KeyPath) -> Any:
+        """`earlier`, which stands at `path` on the way to the layer's key, with the layer merged in."""
+        if len(path) == len(layer.at):
+            return self._combine(earlier, self._value_of(layer), path, layer)
+        part = layer.at[len(path)]
+        earlier = self._underneath(earlier, path)
+        if isinstance(part, str) and not (isinstance(earlier, list) and is_index(part)):
+            self._check_kinds(earlier, {}, path, layer)
+            inner = self._onto(child(earlier, part), layer, (*path, part))
+            table = self._editable(earlier if isinstance(earlier, dict) else {})
+            table[part] = inner
+            return table
 
-def _fresh(table: dict[Any, Any]) -> dict[Any, Any]:
-    return copy.copy(table)  # Not dict(): a Variant keeps its class.
+        items, index = earlier if isinstance(earlier, list) else self._default_list(path), int(part)
+        if self._references and items is not earlier:
+            items = escaped(items)
+        if index > len(items):
+            message, hint = (
+                f"{shown_key(path)} has no entry {index}",
+                f"entries count from 0, and {len(items)} adds one",
+            )
+            raise ConfigError.of("bad-flag", message, path=shown_key(layer.at), origin=layer.origin, hint=hint)
+        return [*items[:index], self._onto(child(items, index), layer, (*path, index)), *items[index + 1 :]]
 
+    def _editable(self, table: dict[Any, Any]) -> dict[Any, Any]:
+        """Each table is copied once, however many flags set its keys."""
+        if id(table) not in self._own:
+            table = with_entries(table, dict(table))
+            self._own[id(table)] = table
+        return table
 
-def _like(model: dict[Any, Any], content: dict[Any, Any]) -> dict[Any, Any]:
-    table = _fresh(model)
-    table.clear()
-    table.update(content)
-    return table
+    def _value_of(self, layer: Layer) -> Any:
+        if not self._references or layer.document:
+            return layer.value
+        return escaped(layer.value) if layer.is_finished else with_configs_escaped(layer.value)
+
+    def _combine(self, earlier: Any, later: Any, path: KeyPath, layer: Layer) -> Any:
+        if earlier is ABSENT:
+            return later
+        if self._references and is_missing(later):
+            return earlier
+        if isinstance(later, dict):
+            earlier = self._underneath(earlier, path)
+        if isinstance(later, (dict, list)):
+            self._check_kinds(earlier, later, path, layer)
+        if not (isinstance(earlier, dict) and isinstance(later, dict)):
+            return later
+        merged = dict(earlier)
+        for key, value in later.items():
+            merged[key] = self._combine(merged.get(key, ABSENT), value, (*path, key), layer)
+        return with_entries(later if isinstance(later, Variant) else earlier, merged)
+
+    def _underneath(self, earlier: Any, path: KeyPath) -> Any:
+        """What keys that are set below `path` land on."""
+        if not (self._references and has_reference(earlier)):
+            return earlier
+        variables, budget = self._references
+        if self._evaluator is None:
+            from prime_configs.loading.references.evaluation import Evaluator
+
+            self._evaluator = Evaluator(self._last_outcome, budget, variables)
+        found = self._evaluator.target(path, earlier)
+        if found is None or not isinstance(found.value, (dict, list)):
+            return earlier
+        budget.spend_on_copy(found.value, len(path))
+        if found.path is None:
+            return escaped(found.value)
+        self.copies[path] = found.path
+        return found.value
+
+    def _check_kinds(self, earlier: Any, later: Any, path: KeyPath, layer: Layer) -> None:
+        if self._strict and isinstance(earlier, list if isinstance(later, dict) else dict):
+            was, comes = ("list", "table") if isinstance(later, dict) else ("table", "list")
+            message = f"{shown_key(path)} is a {was}, so a {comes} cannot be merged onto it"
+            hint = "to replace it, set it to null first"
+            raise ConfigError.of("bad-value", message, path=shown_key(path), hint=hint, **layer.place(path).details())

@@ -1,6 +1,7 @@
 """Writes configs as TOML that loads back equal."""
 
 import datetime
+import functools
 import os
 from collections.abc import Iterator
 from enum import Enum
@@ -13,22 +14,32 @@ from prime_configs.core.config import BaseConfig
 from prime_configs.core.diagnostics import ConfigError, Diagnostic
 from prime_configs.core.display import shown, shown_key
 from prime_configs.core.paths import KeyPath, leaves, lookup
-from prime_configs.core.records import given, trace_of
+from prime_configs.core.records import given, snapshot, trace_of
 from prime_configs.core.sentinel import needs_sentinel
-from prime_configs.core.tables import NONE
+from prime_configs.core.tables import NONE, plain
 from prime_configs.loading.atomic import write_atomically
 from prime_configs.loading.key_lookup import find_targets
 from prime_configs.loading.layers import Layer
 from prime_configs.loading.loader import Policy, resolve
+from prime_configs.loading.marks import escaped
 from prime_configs.loading.stack import Stack
 
 
 def dumps(config: BaseConfig, resolved: bool = False) -> str:
     """The config as TOML: what was given, merged, or with `resolved` every value.
 
+    If the class reads references, they are kept as written, and text that looks like one is escaped. Even with
+    `resolved`, a secret that came from `oc.env` is saved as that reference.
+
     Raises ConfigError, naming the key, for a value that TOML cannot hold.
     """
-    return to_toml(resolved_table(config) if resolved else _saved_table(config))
+    trace = trace_of(config)
+    loaded = trace.record.loaded_from if trace else None
+    if not config.__options__.references:
+        return to_toml(resolved_table(config) if resolved else _saved_table(config, None))
+    written = loaded.written if trace and loaded and not (resolved or trace.path) else None
+    table = _savable(resolved_table(config) if resolved else _saved_table(config, written))
+    return to_toml(escaped(table, loaded.secrets if loaded else {}, written))
 
 
 def dump(config: BaseConfig, path: str | os.PathLike[str], resolved: bool = False) -> None:
@@ -39,11 +50,15 @@ def dump(config: BaseConfig, path: str | os.PathLike[str], resolved: bool = Fals
 def to_toml(table: dict[str, Any]) -> str:
     from prime_configs.loading.toml_writer import write_toml
 
+    return write_toml(_savable(table))
+
+
+def _savable(table: dict[str, Any]) -> dict[str, Any]:
     problems: list[Diagnostic] = []
-    writable = _writable(table, (), problems)
+    writable: dict[str, Any] = _writable(table, (), problems)
     if problems:
         raise ConfigError(problems)
-    return write_toml(writable)
+    return writable
 
 
 def resolved_table(value: Any) -> Any:
@@ -61,11 +76,13 @@ def resolved_table(value: Any) -> Any:
     return [resolved_table(item) for item in value] if isinstance(value, list) else value
 
 
-def _saved_table(config: BaseConfig) -> dict[str, Any]:
-    cls, written = type(config), given(config)
+def _saved_table(config: BaseConfig, unresolved: dict[str, Any] | None) -> dict[str, Any]:
+    """`unresolved` is the config's input with its references, if those are to be kept."""
+    cls, written = type(config), given(config) if unresolved is None else snapshot(unresolved)
+    reloads = functools.partial(_reloads_as, config=config, references=unresolved is not None)
     nulls = [path for path, value in leaves(written) if value is None]
     table: dict[str, Any] = _with_sentinels(cls, written, (), None) if nulls else written
-    if not nulls or _reloads_as(table, config) is not False:
+    if not nulls or reloads(table) is not False:
         return table
 
     # Shorthands see "None" as text, so some tell it from a true null. Find the nulls for which that matters.
@@ -75,9 +92,9 @@ def _saved_table(config: BaseConfig) -> dict[str, Any]:
         if not isinstance(holder, dict) or lookup(table, path) != NONE:
             continue
         holder[path[-1]] = NONE
-        if _reloads_as(written, config) is False:
+        if reloads(written) is False:
             del holder[path[-1]]
-            if _reloads_as(written, config) is False:
+            if reloads(written) is False:
                 holder[path[-1]] = None
                 problems.append(_unsayable(path, 'is a null that neither "None" nor leaving it out would bring back'))
     if problems:
@@ -99,14 +116,16 @@ def _with_sentinels(cls: type[BaseConfig], value: Any, path: KeyPath, root: Any)
     return value
 
 
-def _reloads_as(table: dict[str, Any], config: BaseConfig) -> bool | None:
+def _reloads_as(table: dict[str, Any], config: BaseConfig, references: bool) -> bool | None:
     """None for a section of a larger config, which need not equal itself when it is loaded alone."""
     trace = trace_of(config)
     if trace is None or trace.path:
         return None
-    stack = Stack(type(config))
-    stack.add(Layer(table))
-    policy = trace.record.loaded_from.policy if trace.record.loaded_from else Policy(references=False)
+    stack, loaded = Stack(type(config)), trace.record.loaded_from
+    stack.references = references
+    stack.variables.update(loaded.stack.variables if loaded else {})
+    stack.add(Layer(plain(table) if references else table))
+    policy = loaded.policy._replace(references=references) if loaded else Policy()
     return resolve(type(config), stack, policy, verdict_only=True).config == config
 
 

@@ -1,6 +1,8 @@
 """Gathers layers in their order of strength, merges them, and knows which one a value came from."""
 
+import copy
 import os
+from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -8,112 +10,196 @@ from typing import Any
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.diagnostics import ConfigError, Diagnostic
 from prime_configs.core.display import shown_key
-from prime_configs.core.paths import ABSENT, KeyPath, lookup, starts_with
+from prime_configs.core.paths import ABSENT, KeyPath, child, lookup
 from prime_configs.core.records import snapshot
-from prime_configs.core.tables import NONE
+from prime_configs.loading.budget import Budget
+from prime_configs.loading.cancelling import without_cancelled
 from prime_configs.loading.command_line import CommandLine, RootFile, Setting, parse_command_line, split_key
 from prime_configs.loading.key_lookup import find_targets
 from prime_configs.loading.layers import Document, Layer, Source
-from prime_configs.loading.merging import apply
+from prime_configs.loading.marks import is_missing
+from prime_configs.loading.merging import Merge
 from prime_configs.loading.places import Place
 from prime_configs.loading.words import read_words
 
 
 class Stack:
-    """The layers of one config, weakest first. Without a class, flags are not read by type."""
+    """The layers of one config, weakest first. Without a class, flags are not read by type.
 
-    def __init__(self, cls: type[BaseConfig] | None, read: Callable[[str], Document] = Document.read) -> None:
+    With `strict`, a list and a table cannot replace each other.
+    """
+
+    def __init__(
+        self, cls: type[BaseConfig] | None, read: Callable[[str], Document] = Document.read, *, strict: bool = False
+    ) -> None:
         self.cls = cls
-        self.layers: list[Layer] = []
-        self.merged: dict[str, Any] = {}
+        self.references = cls is not None and cls.__options__.references
+        """Whether `${...}` and `???` mean something. Set it before adding layers."""
+        self.variables: ChainMap[str, str | None] = ChainMap()
+        """The variables that references have read, and behind them those of `.env` files."""
         self.diagnostics: list[Diagnostic] = []
         self.is_complete = True
         """False if a layer could not be read, in which case validating the rest would only mislead."""
         self.command_line = CommandLine([], [])
-        self._read = read
+        self._read, self._strict = read, strict
+        self._clear()
+
+    def _clear(self) -> None:
+        self.layers: list[Layer] = []
+        self.merged: dict[str, Any] = {}
+        self._ranks: list[list[Layer]] = []
+        self._budget = Budget()
+        self._copies: dict[KeyPath, KeyPath] = {}
+        # Indices into `layers`: of all that are merged in at a path, and of the last that is at or below it.
+        self._at: dict[KeyPath, list[int]] = {}
+        self._last_within: dict[KeyPath, int] = {}
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_read": Document.read, "command_line": CommandLine([], [])}
+        spared = {"_read": Document.read, "command_line": CommandLine([], [])}
+        return vars(self) | spared | {"variables": ChainMap(self.variables.maps[0])}
 
-    def add(self, layer: Layer) -> None:
-        self.merged = apply(self.merged, layer, self._default_list)
-        self.layers.append(layer)
+    def merged_again(self, *, references: bool) -> "Stack":
+        """A stack of the same layers, to which more can be added."""
+        stack = copy.copy(self)
+        stack.references, stack.variables = references, self.variables.copy()
+        stack.diagnostics = list(self.diagnostics)
+        stack._clear()
+        for layers in self._ranks:
+            stack.add(*layers)
+        return stack
+
+    def add(self, *layers: Layer) -> None:
+        """Add layers that rank as one, as the flags of a command line do."""
+        with self.reading():
+            merge = self._merge(layers)
+            self.merged = merge.table
+            self._copies |= merge.copies
+            self.diagnostics += [diagnostic for refusal in merge.refused.values() for diagnostic in refusal]
+            self.is_complete &= not any(layer.document for layer in merge.refused)
+            self._ranks.append([layer for layer in layers if layer not in merge.refused])
+            for layer in self._ranks[-1]:
+                layer.at = _with_indices(layer.at, self.merged)
+                self._at.setdefault(layer.at, []).append(len(self.layers))
+                self._last_within |= {layer.at[:depth]: len(self.layers) for depth in range(len(layer.at) + 1)}
+                self.layers.append(layer)
 
     def add_sources(self, sources: Iterable[Source | Document]) -> None:
         for source in sources:
-            with self._reading():
+            with self.reading():
                 if isinstance(source, Document):
                     self._add_document(source)
                 elif isinstance(source, (str, os.PathLike)):
                     self._add_document(self._read(os.fspath(source)))
                 elif isinstance(source, (Mapping, BaseConfig)):
-                    self.add(Layer(dict(snapshot(source))))
+                    self.add(Layer(dict(snapshot(source)), is_finished=isinstance(source, BaseConfig)))
                 else:
                     raise TypeError(f"a layer is a path or a mapping, not {type(source).__name__}")
 
     def add_files_of(self, args: Sequence[str]) -> list[Setting]:
         """Add a command line's root files, then its section files. Returns its flags, which rank above both."""
-        self.command_line = parse_command_line(self.cls, args, self._read)
+        self.command_line = parse_command_line(self.cls, args, self._read, references=self.references)
         self.diagnostics += self.command_line.errors
         self.add_sources(item.file for item in self.command_line.items if isinstance(item, RootFile))
         settings = [item for item in self.command_line.items if isinstance(item, Setting)]
-        sections = [setting.path for setting in settings if setting.file is not None]
-        for setting in sorted((s for s in settings if s.file is not None), key=lambda s: sections.index(s.path)):
-            with self._reading():
+        by_section: dict[KeyPath, list[Setting]] = {}
+        for setting in settings:
+            if setting.file is not None:
+                by_section.setdefault(setting.path, []).append(setting)
+        for setting in (setting for section in by_section.values() for setting in section):
+            with self.reading():
                 self._add_document(self._read(str(setting.file)), setting.path, setting.label)
         return [setting for setting in settings if setting.file is None]
 
     def add_settings(self, settings: Iterable[Setting]) -> None:
         """Add flags, which act on each other before they act on the files."""
-        standing = self._without_cancelled(settings)
-        # A key's type can hang on a tag that a later flag sets, so merge once before reading the words.
-        draft = self.merged
-        for setting in list(standing):
-            try:
-                draft = apply(draft, Layer(setting.value, setting.path, origin=setting.label), self._default_list)
-            except ConfigError as error:
-                self.diagnostics += error.diagnostics
-                standing.remove(setting)
-        for setting in standing:
-            value = setting.value
-            if self.cls is not None:
-                value = read_words(value, self.cls, setting.path, draft, null_is_none=not setting.is_flag)
-            self.add(Layer(value, setting.path, origin=setting.label))
-            self._warn_of_lost_dash(setting, draft)
+        standing, errors = without_cancelled(settings, references=self.references)
+        self.diagnostics += errors
+        if not standing:
+            return
+        layers = [Layer(setting.value, setting.path, origin=setting.label) for setting in standing]
+        with self.reading():
+            # A key's type can hang on a tag that a later flag sets, so merge once before reading the words.
+            draft = self._merge(layers).table
+            for setting, layer in zip(standing, layers, strict=True):
+                if self.cls is not None:
+                    layer.value = read_words(layer.value, self.cls, layer.at, draft, null_is_none=not setting.is_flag)
+                self._warn_of_lost_dash(setting, draft)
+            self.add(*layers)
 
     def layer_of(self, path: KeyPath) -> Layer | None:
         """The layer whose value stands at `path`, which must be in the merged table."""
-        return next((layer for layer in reversed(self.layers) if layer.holds(path)), None)
+        return self._writer(path)[0]
 
     def place(self, path: KeyPath, at_value: bool = False) -> Place:
         """Where `path` was written or, failing that, the nearest table above it."""
         while path and lookup(self.merged, path) is ABSENT:
             path, at_value = path[:-1], False
-        layer = self.layer_of(path) if path else next((layer for layer in self.layers if layer.document), None)
-        return layer.place(path, at_value) if layer else Place()
+        if not path:
+            return next((layer.place(()) for layer in self.layers if layer.document), Place())
+        layer, written_at = self._writer(path)
+        return layer.place(written_at, at_value) if layer else self.place(path[:-1])
 
     def is_from_flag(self, path: KeyPath) -> bool:
         layer = self.layer_of(path)
         return layer is not None and layer.document is None and layer.origin is not None
 
     @contextmanager
-    def _reading(self) -> Iterator[None]:
+    def reading(self) -> Iterator[None]:
+        """A ConfigError in the block is noted as a layer that could not be read."""
         try:
             yield
         except ConfigError as error:
             self.diagnostics += error.diagnostics
             self.is_complete = False
 
+    def _merge(self, layers: Sequence[Layer]) -> Merge:
+        references = (self.variables, self._budget) if self.references else None
+        return Merge(self.merged, layers, self._default_list, strict=self._strict, references=references)
+
+    def _writer(self, path: KeyPath) -> tuple[Layer | None, KeyPath]:
+        """The layer that wrote the value at `path`, and where: elsewhere, if it came in a copy made for a reference."""
+        ignores_missing = self.references and not is_missing(lookup(self.merged, path))
+        for _ in range(len(self._copies) + 1):
+            candidates = [index for depth in range(len(path) + 1) for index in self._at.get(path[:depth], ())]
+            candidates += [self._last_within[path]] if path in self._last_within else []
+            for layer in (self.layers[index] for index in sorted(candidates, reverse=True)):
+                if layer.holds(path) and not (ignores_missing and is_missing(layer.get(path))):
+                    return layer, path
+            depth = next((depth for depth in range(len(path), 0, -1) if path[:depth] in self._copies), None)
+            if depth is None:
+                break
+            path = self._copies[path[:depth]] + path[depth:]
+        return None, path
+
     def _add_document(self, document: Document, at: KeyPath = (), origin: str | None = None) -> None:
-        layer = Layer.of(document, at)
+        reader = self.cls and self.cls.__options__.read_by
+        is_yaml = document.language == "yaml"
+        layer = self._yaml_layer(document, at) if is_yaml and not reader else Layer.of(document, at)
         layer.origin = origin
         self.add(layer)
         self.diagnostics += document.warnings
-        reader = self.cls and self.cls.__options__.read_by
-        if reader and document.marked_encoding and document.language != "yaml":
+        if reader and document.marked_encoding and not is_yaml:
             message = f"{reader} cannot read this file: it is {document.marked_encoding.upper()} with a byte-order mark"
             hint = "save it as UTF-8 without a byte-order mark (BOM)"
             self.diagnostics.append(Diagnostic("warning", "encoding", message, file=document.file, line=1, hint=hint))
+
+    def _yaml_layer(self, document: Document, at: KeyPath) -> Layer:
+        """Makes allowances for files that were written for OmegaConf and Hydra."""
+        layer = Layer({}, at, document=document) if document.data is None else Layer.of(document, at)
+        path = (*at, "defaults")
+        if not isinstance(layer.get(path), list):
+            return layer
+        targets = find_targets(self.cls, path)
+        if all(target.undeclared for target in targets):
+            message = "this defaults list is ignored: the files that Hydra would include are not read"
+            hint = "give those files before this one, and delete the list"
+            place = layer.place(path).details()
+            self.diagnostics.append(
+                Diagnostic("warning", "hydra-defaults", message, shown_key(path), hint=hint, **place)
+            )
+        if not targets:
+            layer.value = {key: value for key, value in layer.value.items() if key != "defaults"}
+        return layer
 
     def _default_list(self, path: KeyPath) -> list[Any]:
         targets = find_targets(self.cls, path, self.merged)
@@ -121,22 +207,6 @@ class Stack:
             return []
         default = snapshot(targets[0].trail[-1].default())
         return default if isinstance(default, list) else []
-
-    def _without_cancelled(self, settings: Iterable[Setting]) -> list[Setting]:
-        """`--no-x --x.key 1` leaves the files' keys in place, because the second flag cancels the first."""
-        standing: list[Setting] = []
-        for setting in settings:
-            opens = setting.path if isinstance(setting.value, dict) else setting.path[:-1]
-            in_the_way = [s for s in standing if starts_with(opens, s.path) and not isinstance(s.value, (dict, list))]
-            if blocker := next(
-                (s for s in in_the_way if s.value not in (NONE, "null") and s.path != setting.path), None
-            ):
-                message = f"{shown_key(blocker.path)} was given a value by {blocker.label}, so it has no keys"
-                self.diagnostics.append(Diagnostic("error", "bad-flag", message, origin=setting.label))
-                continue
-            below = [] if opens == setting.path else [s for s in standing if starts_with(s.path[:-1], setting.path)]
-            standing = [s for s in standing if s not in in_the_way and s not in below] + [setting]
-        return standing
 
     def _warn_of_lost_dash(self, setting: Setting, merged: Any) -> None:
         """A flag turns every dash into an underscore, which is wrong for a name such as `X-Team`."""
@@ -152,3 +222,12 @@ class Stack:
                 "warning", "converted", message, shown_key(setting.path), hint=hint, origin=setting.label
             )
             self.diagnostics.append(warning)
+
+
+def _with_indices(path: KeyPath, holder: Any) -> KeyPath:
+    """`path` with integers where it steps into a list. In an open table, only the data tells that."""
+    parts = []
+    for part in path:
+        parts.append(int(part) if isinstance(holder, list) and str(part).isdecimal() else part)
+        holder = child(holder, parts[-1])
+    return tuple(parts)

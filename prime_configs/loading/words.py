@@ -2,19 +2,21 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from pydantic import ValidationError
 
 from prime_configs.core.config import BaseConfig
+from prime_configs.core.diagnostics import ConfigError
 from prime_configs.core.paths import KeyPath
 from prime_configs.core.records import snapshot
 from prime_configs.core.shapes import Shape
 from prime_configs.core.tables import NONE
 from prime_configs.loading.key_lookup import Target, find_targets
 
-_FLOW_TOKEN = r"""\s*(?:(?P<mark>[\[\]{},])|(?P<quoted>"[^"]*"|'[^']*')|(?P<bare>(?:\$\{[^}]*\}|[^\[\]{},])+))"""
+_REFERENCE = r"\$\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
+_FLOW_TOKEN = rf"""\s*(?:(?P<mark>[][{{}},])|(?P<quoted>"[^"]*"|'[^']*')|(?P<bare>(?:{_REFERENCE}|[^][{{}},])+))"""
 _FLOW_KEY = r"""\s*(?:"([^"]*)"|'([^']*)'|([^\s:,{}\[\]]+))\s*:"""
 
 
@@ -28,11 +30,28 @@ def takes_structure(shapes: Sequence[Shape]) -> bool:
     return any(shape.item or shape.entry or shape.sections for shape in shapes)
 
 
+def read_value(text: str, shapes: Sequence[Shape], parse: Callable[[str], Any]) -> Any:
+    """A Word or, for a key that takes one, the list or table that `parse` reads. Raises ValueError."""
+    if not (text.startswith(("[", "{")) and takes_structure(shapes)):
+        return Word(text)
+    try:
+        return parse(text)
+    except ValueError:
+        if any(str in shape.scalars for shape in shapes):
+            return Word(text)
+        raise
+
+
+def read_loosely(text: str, shapes: Sequence[Shape]) -> Any:
+    """The value in `key=value`, or of a variable. Raises ValueError."""
+    return read_value(text, [Shape(list | str)] if any(shape.opaque for shape in shapes) else shapes, parse_flow)
+
+
 def parse_json(text: str) -> Any:
     """Raises ValueError."""
     try:
         return snapshot(json.loads(text))
-    except RecursionError:
+    except (RecursionError, ConfigError):
         raise ValueError("it is nested too deeply") from None
     except json.JSONDecodeError as error:
         raise ValueError(f"{error.msg.lower()} at character {error.pos + 1}") from None
@@ -46,11 +65,12 @@ def parse_flow(text: str) -> Any:
         pass
     try:
         value, end = _flow_value(text, 0)
-    except RecursionError:
+        value = snapshot(value)
+    except (RecursionError, ConfigError):
         raise ValueError("it is nested too deeply") from None
     if text[end:].strip():
         raise ValueError(f"there is more after character {end}")
-    return snapshot(value)
+    return value
 
 
 def _flow_value(text: str, at: int) -> tuple[Any, int]:

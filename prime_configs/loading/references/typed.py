@@ -1,0 +1,106 @@
+"""References in a config that has a schema, whose defaults they may lead to."""
+
+from collections.abc import Callable, MutableMapping
+from enum import Enum
+from pathlib import PurePath
+from typing import Any, Generic, TypeVar
+
+from prime_configs.core.config import BaseConfig
+from prime_configs.core.display import shown_key
+from prime_configs.core.findings import Finding
+from prime_configs.core.paths import ABSENT, KeyPath, is_index, lookup
+from prime_configs.core.records import snapshot
+from prime_configs.core.resolving import Resolution
+from prime_configs.core.tables import NONE, plain
+from prime_configs.loading.key_lookup import find_targets
+from prime_configs.loading.references.expansion import Expansion
+from prime_configs.loading.references.scheduling import Failed
+
+C = TypeVar("C", bound=BaseConfig)
+
+_MOST_ROUNDS = 10
+
+
+class TypedExpansion(Generic[C]):
+    """Expands `merged`, and has `validate` resolve that, given the paths that could not be expanded.
+
+    An unwritten key's value is only known afterwards, as it may follow another key. So a reference to one first
+    gets the declared default, and everything is done again for as long as that turns out to be wrong.
+    """
+
+    def __init__(
+        self,
+        cls: type[C],
+        merged: dict[str, Any],
+        variables: MutableMapping[str, str | None],
+        validate: Callable[[dict[str, Any], set[KeyPath]], Resolution[C]],
+        *,
+        partial: bool,
+        allow_missing: bool,
+    ) -> None:
+        self._cls, self._merged, self._partial = cls, merged, partial
+        self._assumed: dict[KeyPath, Any] = {}
+        self.resolution: Resolution[C] | None = None
+        """None if the table would be too large."""
+        for _ in range(_MOST_ROUNDS):
+            self.expansion = Expansion(
+                merged, variables, allow_missing=allow_missing, unwritten=self._unwritten, reading=self._reading
+            )
+            if self.expansion.table is None:
+                self.ok, self.resolution, self.findings = False, None, self.expansion.findings
+                return
+            resolution = self.resolution = validate(self.expansion.table, self.expansion.unresolved)
+            if not (wrong := self._correct(resolution)):
+                break
+        # An overlay may leave a value to the next layer.
+        self.findings = [f for f in self.expansion.findings if not (partial and f.code == "missing-value")]
+        self.findings += self.expansion.restated(resolution.findings)
+        for path in wrong:
+            message = f"references form a cycle: {shown_key(path)} is derived from a key that refers to it"
+            self.findings.append(Finding("error", "cycle", message, path, "give one of them a value"))
+        # In an overlay, what could not be resolved yet fails validation without being a mistake.
+        is_valid = resolution.ok or bool(self.expansion.unresolved)
+        self.ok = is_valid and all(finding.severity != "error" for finding in self.findings)
+
+    def _unwritten(self, path: KeyPath, has_default: bool) -> Any:
+        if self._partial:
+            raise Failed  # The base may have it.
+        if has_default:
+            return ABSENT
+        if path not in self._assumed:
+            self._assumed[path] = self._declared_default(path)
+        return self._assumed[path]
+
+    def _declared_default(self, path: KeyPath) -> Any:
+        for target in find_targets(self._cls, path, self._merged):
+            if target.trail and not target.trail[-1].required:
+                field = target.trail[-1].field
+                default = None if field.default_factory_takes_validated_data else target.trail[-1].default()
+                return _as_written(lookup(default, target.path[len(target.path) - target.undeclared :]))
+        return ABSENT
+
+    def _correct(self, resolution: Resolution[C]) -> list[KeyPath]:
+        """Replace the assumptions that the resolved config does not bear out, and return their paths."""
+        wrong = []
+        for path, assumed in self._assumed.items():
+            indexed = tuple(int(part) if isinstance(part, str) and is_index(part) else part for part in path)
+            values = (lookup(resolution.root, spelling) for spelling in (path, indexed))
+            actual = _as_written(next((value for value in values if value is not ABSENT), ABSENT))
+            # After an error, a key may be absent just because it could not be trusted.
+            if repr(actual) != repr(assumed) and (actual is not ABSENT or resolution.ok):
+                self._assumed[path] = actual
+                wrong.append(path)
+        return wrong
+
+    def _reading(self, path: KeyPath, value: Any) -> Any:
+        if isinstance(value, str) and value == NONE:
+            targets = find_targets(self._cls, path, self._merged)
+            if any(target.shape.nullable and not target.undeclared for target in targets):
+                return None
+        return value
+
+
+def _as_written(value: Any) -> Any:
+    if isinstance(value, Enum) and value is not ABSENT:
+        return value.value
+    return str(value) if isinstance(value, PurePath) else plain(snapshot(value))

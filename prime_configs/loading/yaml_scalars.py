@@ -1,0 +1,47 @@
+"""What a YAML scalar means: YAML 1.1 as PyYAML reads it, except that `1e-5` is a number and a date is text."""
+
+import re
+from typing import Any
+
+from yaml import ScalarNode
+from yaml.constructor import SafeConstructor
+from yaml.resolver import Resolver
+
+from prime_configs.core.display import shortened
+
+STANDARD_TAG = "tag:yaml.org,2002:"
+
+_EXPONENT_FORM = re.compile(r"[-+]?[0-9]+(_[0-9]+)*(\.[0-9_]*)?[eE][-+]?[0-9]+")
+_LONGEST_NUMBER = 4000
+_CONVERTED = ("null", "bool", "int", "float")
+_RESOLVER, _CONSTRUCTOR = Resolver(), SafeConstructor()
+
+
+def read_plain(text: str) -> Any:
+    """The value of unquoted text. Raises ValueError."""
+    if _EXPONENT_FORM.fullmatch(text):
+        return _converted(text, "float")
+    kind = _RESOLVER.resolve(ScalarNode, text, (True, False)).removeprefix(STANDARD_TAG)  # type: ignore[no-untyped-call]
+    return _converted(text, kind) if kind in _CONVERTED else text
+
+
+def read_tagged(text: str, tag: str) -> Any:
+    """Raises ValueError."""
+    if tag in (STANDARD_TAG + "str", STANDARD_TAG + "timestamp"):
+        return text
+    if tag not in [STANDARD_TAG + kind for kind in _CONVERTED]:
+        raise ValueError(unsupported(tag))
+    return _converted(text, tag.removeprefix(STANDARD_TAG))
+
+
+def unsupported(tag: str) -> str:
+    return f"the tag {shortened(tag.replace(STANDARD_TAG, '!!'))} is not supported here"
+
+
+def _converted(text: str, kind: str) -> Any:
+    if len(text) > _LONGEST_NUMBER:
+        raise ValueError("this number is too long")
+    try:
+        return getattr(_CONSTRUCTOR, f"construct_yaml_{kind}")(ScalarNode(STANDARD_TAG + kind, text))
+    except (ValueError, LookupError, OverflowError):
+        raise ValueError(f"this is not a valid {kind}") from None
