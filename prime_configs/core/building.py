@@ -159,7 +159,7 @@ class Builder:
                 default.cls = key.default_class
                 value = self._table(key.shape, default, (*path, key.name), key)
             elif key.shape.nested:
-                value = self._value(key.shape, tracked(snapshot(key.default()), None), (*path, key.name), None)
+                value = self._value(key.shape, tracked(key.default_input, None), (*path, key.name), None)
             else:
                 value = key.default()
             if value is ABSENT:

@@ -70,11 +70,11 @@ class BaseConfig(BaseModel):
 
     # Annotated for type checkers only: pydantic would evaluate the annotations again for every subclass.
     if TYPE_CHECKING:
-        __shorthands__: ClassVar[tuple[Shorthand, ...]]
-        __rules__: ClassVar[tuple[Rule | Follows, ...]]
+        __shorthands__: ClassVar[list[Shorthand]]
+        __rules__: ClassVar[list[Rule | Follows]]
         __options__: ClassVar[Options]
     else:
-        __shorthands__ = __rules__ = ()
+        __shorthands__, __rules__ = [], []
         __options__ = Options()
 
         def __init__(self, /, **data: Any) -> None:
@@ -141,6 +141,7 @@ def _with_trace(config: C, trace: Any) -> C:
 
 def _validated(cls: type[C], data: Mapping[str, Any], handler: Handler | None = None, context: Any = None) -> C:
     """Resolve `data`, raising what is wrong the way pydantic does."""
+    problems: list[tuple[str, str, KeyPath]]
     try:
         resolution = Resolution(cls, dict(snapshot(data)), handler=handler, context=context)
     except ConfigError as error:

@@ -45,7 +45,7 @@ def unsettle(holder: Any, pattern: KeyPath) -> None:
     for depth in range(len(pattern), 0, -1):
         sections = [found for _, found in expand(holder, pattern[: depth - 1]) if isinstance(found, BaseModel)]
         for section in sections:
-            section.__dict__.pop(pattern[depth - 1], None)
+            section.__dict__.pop(str(pattern[depth - 1]), None)
         if sections or not isinstance(lookup(holder, pattern[: depth - 1]), (dict, list)):
             return
 
@@ -108,7 +108,7 @@ class Deriver:
     def _assign(self, section: BaseConfig, path: KeyPath, assignment: Assignment) -> None:
         key = as_path(assignment.key)
         holder = read(section, key[:-1])
-        values = holder.__dict__ if isinstance(holder, BaseModel) else holder
+        values: Any = holder.__dict__ if isinstance(holder, BaseModel) else holder
         value = assignment.value
         if not assignment.quiet:
             before = self.replaced[path + key][0] if path + key in self.replaced else child(holder, key[-1])
@@ -146,13 +146,13 @@ class Deriver:
         del self._waiting[target]
 
     def _follow(
-        self, section: BaseConfig, path: KeyPath, follows: Follows, holder: Any, key: KeyPath, written: bool
+        self, section: BaseConfig, path: KeyPath, follows: Follows, holder: BaseConfig, key: KeyPath, written: bool
     ) -> None:
         inputs = [self._settled_value(section, path, source) for source in follows.sources]
         if any(value is ABSENT for value in inputs):
             return  # A section that the source stands in is switched off.
         value = follows.compute(*inputs) if follows.compute else inputs[0]
-        current = holder.__dict__.get(key[-1], ABSENT)
+        current = holder.__dict__.get(str(key[-1]), ABSENT)
         shape = layout_of(type(holder)).keys[str(key[-1])].shape
         if value != current and not shape.nested:
             try:

@@ -49,10 +49,10 @@ def faults_in(error: ValidationError, shape: Shape, value: Any, path: KeyPath) -
 def _follow(details: ErrorDetails, shape: Shape | None, value: Any, path: KeyPath) -> Fault:
     """Walk pydantic's location through the value, passing over the union labels that it splices in."""
     kind, location = details["type"], details["loc"]
-    section, label = None, ABSENT
+    section, past_label = None, False
     for position, part in enumerate(location, 1):
-        if shape and shape.tag and label is ABSENT and position < len(location):
-            label = part
+        if shape and shape.tag and not past_label and position < len(location):
+            past_label = True
             continue
         inner = child(value, part)
         if inner is ABSENT and not (kind == MISSING_KEY and position == len(location)):
@@ -63,5 +63,5 @@ def _follow(details: ErrorDetails, shape: Shape | None, value: Any, path: KeyPat
             shape = key.shape if key else None
         elif shape is not None:
             shape = shape.item if isinstance(value, list) else shape.entry
-        value, path, label = inner, (*path, part), ABSENT
+        value, path, past_label = inner, (*path, part), False
     return Fault(kind, path, value, shape, section, details["msg"])

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic.fields import FieldInfo
 
 from prime_configs.core.paths import KeyPath
+from prime_configs.core.records import snapshot
 from prime_configs.core.relations import Follows
 from prime_configs.core.shapes import Shape, is_section, shape_of
 from prime_configs.core.shorthands import Moved, Shorthand
@@ -36,6 +37,11 @@ class Key:
     def default(self) -> Any:
         """A fresh default value."""
         return self.field.get_default(call_default_factory=True, validated_data={})
+
+    @functools.cached_property
+    def default_input(self) -> Any:
+        """The default of a key that holds sections, as the tables that each config builds its own from."""
+        return snapshot(self.default())
 
     @functools.cached_property
     def default_class(self) -> type[BaseConfig] | None:

@@ -29,6 +29,7 @@ def keys_saved_as_none(config: BaseConfig, info: SerializationInfo) -> Iterator[
             yield name
         elif not (
             field.exclude
+            or (field.exclude_if and field.exclude_if(None))
             or (info.exclude_unset and name not in config.model_fields_set)
             or (info.exclude_defaults and field.default is None)
         ):

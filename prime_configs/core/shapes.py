@@ -50,13 +50,14 @@ class Shape:
         self.tag_required = False
 
         self._annotation, self._metadata = annotation, tuple(metadata)
+        self.is_any = annotation is Any and not self._metadata
         self._read_tag(tag)
         self._read_metadata(self._metadata)
         self._read(annotation)
         if len(self.sections) > 1 and self.tag is None:
             self.sections, self.opaque = [], True
 
-        inner = [shape for shape in (self.item, self.entry) if shape]
+        inner: list[Shape] = [shape for shape in (self.item, self.entry) if shape]
         self.custom |= any(shape.custom for shape in inner)
         self.nested: bool = bool(self.sections) or any(shape.nested for shape in inner)
         """It may hold sections, at any depth."""
@@ -117,12 +118,12 @@ class Shape:
 
         from pydantic import TypeAdapter
 
-        annotation = Annotated[(self._annotation, *self._metadata)] if self._metadata else self._annotation
+        annotation: Any = Annotated[(self._annotation, *self._metadata)] if self._metadata else self._annotation
         return TypeAdapter(annotation).validate_python
 
     def _core_schema(self) -> Any:
         """The schema of an everyday type. Asking pydantic for it would add a sixth to the start-up time."""
-        if self._annotation is Any and not self._metadata:
+        if self.is_any:
             return {"type": "any"}
         if self.opaque or self.custom or self.nested:
             return None
@@ -155,11 +156,12 @@ def _as_path(value: Any) -> Path:
 
 def shape_of(field: FieldInfo) -> Shape:
     """The field's shape, which fields of the same type share."""
+    annotation: Any = field.annotation
     try:
         # Unions and literals are equal in any order, but their order shows in messages.
-        return _shared_shape(field.annotation, get_args(field.annotation), tuple(field.metadata), field.discriminator)
+        return _shared_shape(annotation, get_args(annotation), tuple(field.metadata), field.discriminator)
     except TypeError:  # Something in the annotation is not hashable.
-        return Shape(field.annotation, field.metadata, field.discriminator)
+        return Shape(annotation, field.metadata, field.discriminator)
 
 
 @functools.cache

@@ -74,7 +74,7 @@ def _descend_section(here: Target, cls: type[BaseConfig], typed: KeyPath, implie
 
 
 def _step_into_open(here: Target, part: str | int, shape: Shape, typed: KeyPath, data: Any) -> list[Target]:
-    step = Target((*here.path, part), shape, here.trail, here.undeclared + 1)
+    step = Target((*here.path, part), OPEN if shape.is_any else shape, here.trail, here.undeclared + 1)
     return _descend(step, typed[1:], (), child(data, part))
 
 
