@@ -1,0 +1,38 @@
+"""What the `[deployment]` sections of every kind have in common."""
+
+from typing import Any
+
+from prime_configs.core.config import BaseConfig
+from prime_configs.core.rules import Outcomes, derive, reject
+from prime_configs.releases.common.cautions import ShouldBePositive
+
+
+class BaseDeploymentConfig(BaseConfig):
+    gpus_per_node: int = 8
+    """How many GPUs a node has."""
+
+    __rules__ = [ShouldBePositive("gpus_per_node")]
+
+
+class NeedsSlurm:
+    """For a root with `deployment` and `slurm`: these types of deployment only run through SLURM."""
+
+    def __init__(self, *types: str) -> None:
+        self.types = types
+
+    def __call__(self, config: Any) -> Outcomes:
+        if config.deployment.type in self.types and config.slurm is None:
+            message = f"a {config.deployment.type} deployment needs SLURM"
+            yield reject(message, "slurm", "deployment.type", hint="add [slurm]; it may be empty")
+
+
+def replicate_fsdp_groups(deployment: Any, nodes_key: str, target: str) -> Outcomes:
+    """Derive `target`, a `dp_replicate`, from the deployment's `nodes_per_fsdp_group`."""
+    group = deployment.nodes_per_fsdp_group
+    if group is None:
+        return
+    nodes, keys = getattr(deployment, nodes_key), ("deployment.nodes_per_fsdp_group", f"deployment.{nodes_key}")
+    if group == 0 or nodes % group:
+        yield reject(f"nodes_per_fsdp_group must divide {nodes_key}", *keys)
+    else:
+        yield derive(target, nodes // group, *keys, why="each FSDP group holds one replica")

@@ -1,0 +1,91 @@
+"""Rules for a root that has a model, a tokenizer and a renderer."""
+
+from typing import TYPE_CHECKING, ClassVar
+
+from prime_configs.core.config import BaseConfig
+from prime_configs.core.display import nearest, shown
+from prime_configs.core.paths import as_path
+from prime_configs.core.relations import read
+from prime_configs.core.rules import Outcomes, Remark, reject, warn
+from prime_configs.releases.common.model import BaseModelConfig, TokenizerConfig
+from prime_configs.releases.common.renderers import AutoRenderer, DefaultRenderer, ImageCache, Renderer
+
+
+class RendersPrompts(BaseConfig):
+    if TYPE_CHECKING:
+        __policy_key__: ClassVar[str]
+        """The key of the model in training."""
+        __auto_renderer__: ClassVar[type[AutoRenderer]]
+
+        tokenizer: TokenizerConfig = TokenizerConfig()
+        renderer: Renderer | None = None
+
+    @property
+    def policy(self) -> BaseModelConfig:
+        """The model in training."""
+        model: BaseModelConfig = read(self, as_path(self.__policy_key__))
+        return model
+
+    def resolved_renderer(self) -> Renderer | None:
+        """The renderer that the run will use, with `auto` settled; None if prompts are not rendered here."""
+        if isinstance(self.renderer, AutoRenderer):
+            return self.renderer.resolve(lookup_name(self)[1])
+        return self.renderer
+
+
+def lookup_name(config: RendersPrompts) -> tuple[str, str]:
+    """The key and the value of the name by which `auto` picks."""
+    if config.tokenizer.name:
+        return "tokenizer.name", config.tokenizer.name
+    return f"{config.__policy_key__}.name", config.policy.name
+
+
+def unknown_model(config: RendersPrompts, otherwise: str) -> Remark | None:
+    """The error for `auto` with a model that it does not know. `otherwise` is one more way out."""
+    if not isinstance(config.renderer, AutoRenderer):
+        return None
+    key, name = lookup_name(config)
+    models = config.renderer.__models__
+    if name in models:
+        return None
+    by_last_part = {model.rpartition("/")[2]: model for model in models}
+    close = nearest(name, models, 0.9) or by_last_part.get(nearest(name.rpartition("/")[2], by_last_part, 0.5) or "")
+    family = f"for a model of that family set renderer.name = {shown(models[close])}" if close else ""
+    hint = (
+        f"the nearest known model is {shown(close)}: {family}" if close else "set renderer.name to the model's family"
+    )
+    message = f'the "auto" renderer does not know the model {shown(name)}'
+    return reject(message, key, "renderer.name", hint=f"{hint}{otherwise}", code="unknown-model")
+
+
+def renderer_suits_the_model(config: RendersPrompts) -> Outcomes:
+    if config.renderer is None:
+        return
+    key, name = lookup_name(config)
+    usual = config.__auto_renderer__.__models__.get(name)
+    if usual and config.renderer.name not in (usual, "auto", "default"):
+        message = f"this model's renderer is {shown(usual)}, and another one gives it prompts in a foreign format"
+        yield warn("mismatch", message, "renderer.name", key, hint=f'set renderer.name = {shown(usual)} or "auto"')
+
+
+def renderer_handles_images(config: RendersPrompts) -> Outcomes:
+    if config.policy.vlm is None:
+        return
+    renderer = config.resolved_renderer()
+    if renderer is not None and not isinstance(renderer, ImageCache):
+        message = f"the renderer {shown(renderer.name)} cannot handle images"
+        hint = 'use "qwen3-vl", "qwen3.5", "qwen3.6" or "kimi-k2.5"'
+        yield warn("mismatch", message, f"{config.__policy_key__}.vlm", "renderer.name", hint=hint)
+
+
+def chat_template_is_rendered(config: RendersPrompts) -> Outcomes:
+    if config.tokenizer.chat_template is None:
+        return
+    renderer = config.resolved_renderer()
+    if renderer is not None and not isinstance(renderer, DefaultRenderer):
+        message = f"training prompts ignore chat_template: the renderer {shown(renderer.name)} has its format built in"
+        hint = 'only renderer.name = "default" applies a template'
+        yield warn("no-effect", message, "tokenizer.chat_template", "renderer.name", hint=hint)
+
+
+RENDERER_WARNINGS = (renderer_suits_the_model, renderer_handles_images, chat_template_is_rendered)

@@ -1,0 +1,153 @@
+"""What the renderers of every release are made of. A renderer turns chat messages into one model family's tokens."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, get_args
+
+from pydantic import ConfigDict
+
+from prime_configs.core.config import BaseConfig
+from prime_configs.core.display import listed, shown
+from prime_configs.core.rules import Outcomes, warn
+from prime_configs.core.shorthands import Rewriting
+from prime_configs.core.tables import Table
+from prime_configs.releases.common.cautions import Unused, near_misses
+from prime_configs.releases.common.open_tables import warn_of_text_flags
+
+PARSERS = {"tool_parser": ("qwen3", "qwen3.5", "glm", "deepseek-v3"), "reasoning_parser": ("think",)}
+
+
+class Renderer(BaseConfig):
+    if TYPE_CHECKING:
+        __not_for_template__: ClassVar[list[str]]
+        """Keys that steer the renderer itself. Like `__rules__`, the lists of base classes add up."""
+
+    name: str
+    """Which renderer to use. Its other keys depend on this."""
+
+    __not_for_template__ = ["name"]
+
+    def chat_template_kwargs(self) -> dict[str, Any]:
+        """The keyword arguments that make the model's own chat template render as this renderer does."""
+        internal = {key for cls in type(self).__mro__ for key in vars(cls).get("__not_for_template__", ())}
+        return {key: value for key, value in self if key not in internal and value is not None}
+
+
+class AutoRenderer(Renderer):
+    if TYPE_CHECKING:
+        __models__: ClassVar[Mapping[str, str]]
+        """The name of each known model's renderer."""
+        __variants__: ClassVar[Any]
+        """The release's `RendererConfig`."""
+
+    name: Literal["auto"] = "auto"
+    """Pick the renderer by the model's name."""
+
+    def resolve(self, model_name: str) -> Renderer:
+        """The model's renderer, or `default` for an unknown model, with the keys that are written here."""
+        name = self.__models__.get(model_name, "default")
+        variants: tuple[type[Renderer], ...] = get_args(get_args(self.__variants__)[0])
+        cls = next(cls for cls in variants if cls.model_fields["name"].default == name)
+        return cls(**{key: getattr(self, key) for key in self.model_fields_set} | {"name": name})
+
+
+def template_flags_stay_text(table: Table, rewriting: Rewriting) -> None:
+    warn_of_text_flags(table, rewriting, "a template variable has no type", skip=tuple(PARSERS))
+
+
+def parsers_exist(renderer: "DefaultRenderer") -> Outcomes:
+    for key, known in PARSERS.items():
+        if getattr(renderer, key) not in (None, *known):
+            hint = f"use {listed(map(shown, known))}; vLLM's names for its parsers do not work here"
+            yield warn("fails-at-launch", f"the default renderer has no such {key}", key, hint=hint)
+
+
+def variables_are_no_typos(renderer: "DefaultRenderer") -> Outcomes:
+    yield from near_misses(renderer, "a template variable")
+
+
+class DefaultRenderer(Renderer):
+    model_config = ConfigDict(extra="allow")
+
+    name: Literal["default"] = "default"
+    """Apply the tokenizer's chat template. Any further key becomes a variable of that template."""
+    tool_parser: str | None = None
+    """Format of the model's tool calls: qwen3, qwen3.5, glm or deepseek-v3."""
+    reasoning_parser: str | None = None
+    """Format of the model's reasoning: think."""
+
+    __not_for_template__ = list(PARSERS)
+    __shorthands__ = [template_flags_stay_text]
+    __rules__ = [parsers_exist, variables_are_no_typos]
+
+
+class Thinking(Renderer):
+    enable_thinking: bool = True
+    """Prompt the model to reason before it answers."""
+
+
+class ImageCache(Renderer):
+    """The base of the renderers that handle images."""
+
+    image_cache_max: int = 256
+    """Size of the cache of preprocessed images."""
+
+    __not_for_template__ = ["image_cache_max"]
+
+
+class QwenVision(ImageCache):
+    add_vision_id: bool = False
+    """Label each image and video with a running number."""
+
+
+class Qwen35Keys(QwenVision):
+    enable_thinking: bool | None = None
+    """Prompt the model to reason before it answers. By default, do as its template does."""
+
+
+class GLM5Keys(Thinking):
+    clear_thinking: bool = True
+    """Leave the reasoning of past turns out of the prompt."""
+
+
+class Nemotron3Keys(Thinking):
+    truncate_history_thinking: bool = True
+    """Leave the reasoning of past turns out of the prompt."""
+
+
+class GptOssKeys(Renderer):
+    reasoning_effort: Literal["low", "medium", "high"] = "medium"
+    """The reasoning level in the system message."""
+    conversation_start_date: str | None = None
+    """The current date in the system message. By default, the day of the run."""
+    use_system_prompt: bool = True
+    """Begin with the Harmony system message."""
+    knowledge_cutoff: str | None = None
+    """A knowledge cutoff for the system message, in place of the usual one."""
+    model_identity: str | None = None
+    """An opening sentence for the system message, in place of the usual one."""
+
+    __not_for_template__ = ["use_system_prompt", "knowledge_cutoff", "model_identity"]
+
+
+class KimiK2Keys(Renderer):
+    enable_thinking: bool = True
+    """Accepted, but Kimi K2 has no reasoning mode to switch."""
+
+    __not_for_template__ = ["enable_thinking"]
+    __rules__ = [Unused("enable_thinking", why="Kimi K2 has no reasoning mode")]
+
+
+class KimiK25Keys(ImageCache):
+    thinking: bool = True
+    """Prompt the model to reason before it answers."""
+
+
+class LagunaXS2Keys(Thinking):
+    enable_thinking: bool = False
+    render_assistant_messages_raw: bool = False
+    """Insert assistant messages as they are, without taking reasoning and tool calls apart."""
+
+
+class MiniMaxM2Keys(Renderer):
+    model_identity: str = "You are a helpful assistant. Your name is MiniMax-M2.5 and is built by MiniMax."
+    """The system prompt for conversations that bring none."""
