@@ -1,0 +1,190 @@
+"""An environment: what runs (`env`), how it is served (`serve`), or an old-style package (`legacy`)."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import AllowInfNan, Field
+
+from prime_configs.core.config import BaseConfig, Options
+from prime_configs.core.display import shown
+from prime_configs.core.rules import Outcomes, UnknownKey, derive, reject
+from prime_configs.core.shapes import TagRequired
+from prime_configs.core.tables import NONE
+from prime_configs.releases.common.cautions import Unused
+from prime_configs.releases.common.open_tables import NumbersFromText
+from prime_configs.releases.common.types import Count, OpenTable
+from prime_configs.releases.v0_8.agents import (
+    AgentConfig,
+    AgentSamplingConfig,
+    Endpoint,
+    NullOnlyByOmission,
+    RetryConfig,
+)
+from prime_configs.releases.v0_8.plugins import (
+    PluginSection,
+    id_is_well_formed,
+    package_name,
+    plugin_keys,
+    takes_plugin_keys,
+)
+from prime_configs.releases.v0_8.runtimes import ElasticInterceptionConfig, InterceptionConfig
+
+
+def judge_has_an_id(judge: "JudgeConfig") -> Outcomes:
+    if not judge.id:
+        yield reject("a judge needs an id", "id", hint="name the judge's plugin", code="missing-key")
+
+
+def rewards_have_their_own_names(task: "TaskConfig") -> Outcomes:
+    first: dict[str | None, int] = {}
+    for index, judge in enumerate(task.judges):
+        name = judge.name or package_name(judge.id)
+        if first.setdefault(name, index) != index:
+            keys = (f"judges.{position}.id" for position in (index, first[name]))
+            yield reject(f"two judges both give the reward {shown(name)}", *keys, hint="give one of them a name")
+
+
+def taskset_takes_plugin_keys(taskset: "TasksetConfig") -> Outcomes:
+    yield from plugin_keys(taskset, welcome=bool(taskset.id), opened_by="the taskset's id")
+    yield from plugin_keys(taskset.task, welcome=bool(taskset.id), opened_by="the taskset's id", at=("task",))
+
+
+def env_takes_plugin_keys(env: "EnvConfig") -> Outcomes:
+    if not env.model_extra:
+        return
+    if "harness" in env.model_extra:
+        yield UnknownKey(("harness",), "a harness belongs to an agent, as in env.agent.harness")
+    yield from plugin_keys(env, welcome=bool(env.id or env.taskset.id), opened_by="env.id or env.taskset.id")
+    if "agent" not in env.model_fields_set:
+        yield derive("agent", None, why="an env with keys of its own names its agents itself")
+
+
+def one_environment_is_named(section: "ServedEnvironment") -> Outcomes:
+    key = "env.taskset.id" if section.env.taskset.id else "env.id" if section.env.id else None
+    if key and section.legacy.id is not None:
+        message = "an environment is either a taskset or a legacy package, not both"
+        yield reject(message, "legacy.id", key, hint="delete one of the two")
+    elif not (key or section.legacy.id):
+        hint = "set env.taskset.id, or legacy.id for an old-style environment"
+        yield reject("no environment is named", "env.taskset.id", hint=hint, code="missing-key")
+
+
+class JudgeConfig(Endpoint, PluginSection):
+    id: str = ""
+    """The judge plugin."""
+    name: str = ""
+    """What its reward is called. By default, the plugin's package."""
+    weight: Annotated[float, AllowInfNan(False)] = 1.0
+    """Its reward's weight in the total."""
+    model: str = "openai/gpt-5.4-nano"
+    """The model that judges."""
+    sampling: AgentSamplingConfig = Field(default_factory=AgentSamplingConfig)
+    """Sampling for that model. It takes any request field."""
+    prompt: Path | None = None
+    """A file that holds a prompt to use in place of the judge's own."""
+
+    __rules__ = [judge_has_an_id, id_is_well_formed, takes_plugin_keys]
+
+
+class TaskConfig(PluginSection):
+    judges: list[JudgeConfig] = []
+    """Models that grade each rollout, on top of the task's own rewards."""
+
+    __rules__ = [rewards_have_their_own_names]
+
+
+class TasksetConfig(PluginSection):
+    id: str = ""
+    """The taskset plugin: its package name, or `owner/name` with an optional `@version`."""
+    task: TaskConfig = Field(default_factory=TaskConfig)
+    """Settings that apply to each of its tasks."""
+    system_prompt: Path | None = None
+    """A file that holds a system prompt to use in place of the taskset's own."""
+
+    __rules__ = [id_is_well_formed, taskset_takes_plugin_keys]
+
+
+class EpisodeTimeoutConfig(BaseConfig):
+    episode: float | None = None
+    """How long an episode may take, in seconds."""
+    finalize: float | None = None
+    """How long collecting its results may take, in seconds."""
+
+
+class EnvConfig(PluginSection):
+    id: str = ""
+    """The env plugin, which decides how agents take turns. By default, the taskset's own."""
+    taskset: TasksetConfig = Field(default_factory=TasksetConfig)
+    """Where the tasks and their rewards come from."""
+    timeout: EpisodeTimeoutConfig = Field(default_factory=EpisodeTimeoutConfig)
+    """Time limits for an episode, over all its agents."""
+    retries: RetryConfig = Field(default_factory=RetryConfig)
+    """When to restart a failed episode."""
+    max_concurrent_agents: Count | None = 1
+    """How many of an episode's agents may run at the same time. With "None", all of them."""
+    interception: InterceptionConfig = Field(default_factory=ElasticInterceptionConfig)
+    """The proxies that record the agents' requests to the model."""
+    agent: AgentConfig | None = Field(default_factory=AgentConfig, exclude_if=lambda agent: agent is None)
+    """The agent of a single-agent env. An env that has agents of other names has none here."""
+
+    # A plugin may have other defaults than ours, and writing ours out would override them.
+    __options__ = Options(saves_defaults=False)
+    __shorthands__ = [NullOnlyByOmission("agent", NONE, None)]
+    __rules__ = [id_is_well_formed, env_takes_plugin_keys]
+
+
+class StaticPoolConfig(BaseConfig):
+    type: Literal["static"] = "static"
+    """A fixed number of workers."""
+    num_workers: Count = 4
+    """How many workers to start."""
+
+
+class ElasticPoolConfig(BaseConfig):
+    type: Literal["elastic"] = "elastic"
+    """Start with one worker, and add more under load."""
+    max_workers: int | None = None
+    """Never have more workers than this."""
+    multiplex: Count = 128
+    """Add a worker when each one has about this many episodes."""
+
+
+class ServeConfig(BaseConfig):
+    pool: Annotated[StaticPoolConfig | ElasticPoolConfig, Field(discriminator="type"), TagRequired] = Field(
+        default_factory=ElasticPoolConfig
+    )
+    """The server's worker processes."""
+    max_concurrent: Count | None = None
+    """The most episodes that a worker runs at once."""
+
+
+class LegacyConfig(BaseConfig):
+    id: str | None = None
+    """A verifiers environment with a `load_environment` function, as earlier releases ran."""
+    args: OpenTable = {}
+    """Keyword arguments for that function."""
+    extra_env_kwargs: OpenTable = {}
+    """Attributes to set on the environment once it is loaded. prime-rl adds its limits here."""
+
+    __shorthands__ = [NumbersFromText("args", "extra_env_kwargs")]
+    __rules__ = [
+        id_is_well_formed,
+        Unused(
+            "args",
+            "extra_env_kwargs",
+            why="there is no legacy.id",
+            hint="a taskset's settings go under env.taskset",
+            needs=lambda legacy: legacy.id,
+        ),
+    ]
+
+
+class ServedEnvironment(BaseConfig):
+    env: EnvConfig = Field(default_factory=EnvConfig)
+    """The taskset, and the agents that work on it."""
+    serve: ServeConfig = Field(default_factory=ServeConfig)
+    """How many processes serve it."""
+    legacy: LegacyConfig = Field(default_factory=LegacyConfig)
+    """An old-style environment, to run in place of `env`."""
+
+    __rules__ = [one_environment_is_named]
