@@ -42,6 +42,10 @@ class Budget:
         if depth + size.depth > DEEPEST_NESTING + 1:
             raise Overspent(f"more than {DEEPEST_NESTING} levels of tables and lists")
 
+    def forget_sizes(self) -> None:
+        """For when the containers that were paid for may change."""
+        self._sizes.clear()
+
     def _size(self, value: Any) -> Size:
         """A container that is shared counts each time, but is walked once."""
         if isinstance(value, str):

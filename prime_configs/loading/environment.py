@@ -102,6 +102,8 @@ def _corrections(cls: type[BaseConfig] | None, parts: list[str], words: list[str
 
 def _read_env_file(path: str) -> list[Variable]:
     file = read_text(path)
+    if not os.path.isfile(path):  # It is read twice.
+        raise ConfigError.of("unreadable-file", "variables cannot be read from a pipe or device", file=path)
     lines = _lines_of(file.text, path)
     encoding = "utf-8-sig" if file.encoding == "utf-8" else "utf-16"
     source = DotEnvSettingsSource(BaseSettings, os.path.abspath(path), encoding, case_sensitive=True)

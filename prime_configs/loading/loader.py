@@ -16,7 +16,7 @@ from prime_configs.core.tables import NONE
 from prime_configs.loading.command_line import Setting, split_key
 from prime_configs.loading.key_lookup import find_targets
 from prime_configs.loading.layers import Document, Layer, Source
-from prime_configs.loading.locating import in_reading_order, locate
+from prime_configs.loading.locating import in_reading_order, locate, without_copies
 from prime_configs.loading.marks import is_marked
 from prime_configs.loading.stack import Stack
 
@@ -170,9 +170,7 @@ def resolve(cls: type[C], stack: Stack, policy: Policy, *, verdict_only: bool = 
     if stack.references and is_marked(stack.merged):
         from prime_configs.loading.references.typed import TypedExpansion
 
-        typed = TypedExpansion(
-            cls, stack.merged, stack.variables, validate, partial=policy.partial, allow_missing=policy.allow_missing
-        )
+        typed = TypedExpansion(cls, stack, validate, partial=policy.partial, allow_missing=policy.allow_missing)
         ok, resolution, findings = typed.ok, typed.resolution, typed.findings
         loaded = Loaded(stack, policy, typed.expansion.written, typed.expansion.secrets)
     else:
@@ -180,7 +178,7 @@ def resolve(cls: type[C], stack: Stack, policy: Policy, *, verdict_only: bool = 
         ok, findings, loaded = resolution.ok, resolution.findings, Loaded(stack, policy)
 
     ok &= all(item.severity != "error" for item in stack.diagnostics)
-    located = [locate(finding, stack) for finding in findings] if ok or not verdict_only else []
+    located = [locate(finding, stack) for finding in without_copies(findings, stack)] if ok or not verdict_only else []
     diagnostics = in_reading_order([*stack.diagnostics, *located], stack)
     if not ok or resolution is None:
         return Report(False, None, diagnostics)

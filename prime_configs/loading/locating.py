@@ -1,6 +1,6 @@
 """Gives the engine's findings their files, lines and flags."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from prime_configs.core.diagnostics import Diagnostic
 from prime_configs.core.display import shown_key
@@ -19,6 +19,15 @@ def locate(finding: Finding, stack: Stack) -> Diagnostic:
         related=tuple(f"{mention} ({_source(mention, stack)})" for mention in finding.mentions),
         **place.details(),
     )
+
+
+def without_copies(findings: list[Finding], stack: Stack) -> Iterator[Finding]:
+    """A mistake in a table is reported there, and not again for each copy of it that replaced a reference."""
+    found = {(finding.code, finding.path) for finding in findings}
+    for finding in findings:
+        original = stack.written_at(finding.path)
+        if original == finding.path or (finding.code, original) not in found:
+            yield finding
 
 
 def in_reading_order(diagnostics: Iterable[Diagnostic], stack: Stack) -> tuple[Diagnostic, ...]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from prime_configs.core.diagnostics import ConfigError, Diagnostic
 from prime_configs.core.display import shown_key
 from prime_configs.core.paths import ABSENT, KeyPath, child, is_index
-from prime_configs.core.records import DEEPEST_NESTING
+from prime_configs.core.records import DEEPEST_NESTING, snapshot
 from prime_configs.core.tables import Variant
 from prime_configs.loading.budget import Budget, Overspent
 from prime_configs.loading.layers import Layer
@@ -40,7 +40,7 @@ class Merge:
         """For each reference that was replaced with a copy: what of."""
         self._default_list, self._strict, self._references = default_list, strict, references
 
-        # A copy is taken from the outcome of the last pass, so that the order within one rank does not matter.
+        # For flags, a copy is taken from the outcome of the last pass, so that their order does not matter.
         for _ in range(DEEPEST_NESTING):
             self._last_outcome = self.table
             self._evaluator: Evaluator | None = None
@@ -51,6 +51,7 @@ class Merge:
     def _merge_all(self, table: dict[str, Any], layers: Sequence[Layer]) -> None:
         self.table, self.refused = table, {}
         self._own: dict[int, Any] = {}
+        self._under_way: dict[KeyPath, dict[Any, Any]] = {}
         for layer in layers:
             try:
                 self.table = self._onto(self.table, layer, ())
@@ -101,34 +102,41 @@ class Merge:
             return later
         if self._references and is_missing(later):
             return earlier
-        if isinstance(later, dict):
+        if isinstance(later, dict) or (self._strict and isinstance(later, list)):
             earlier = self._underneath(earlier, path)
-        if isinstance(later, (dict, list)):
             self._check_kinds(earlier, later, path, layer)
         if not (isinstance(earlier, dict) and isinstance(later, dict)):
             return later
-        merged = dict(earlier)
+        merged = with_entries(later if isinstance(later, Variant) else earlier, dict(earlier))
+        if not layer.at:  # A whole file merges from top to bottom, and a copy is taken from what there is so far.
+            self._under_way[path] = merged
+            if path:
+                self._under_way[path[:-1]][path[-1]] = merged
         for key, value in later.items():
             merged[key] = self._combine(merged.get(key, ABSENT), value, (*path, key), layer)
-        return with_entries(later if isinstance(later, Variant) else earlier, merged)
+        return merged
 
     def _underneath(self, earlier: Any, path: KeyPath) -> Any:
         """What keys that are set below `path` land on."""
         if not (self._references and has_reference(earlier)):
             return earlier
-        variables, budget = self._references
-        if self._evaluator is None:
-            from prime_configs.loading.references.evaluation import Evaluator
 
-            self._evaluator = Evaluator(self._last_outcome, budget, variables)
-        found = self._evaluator.target(path, earlier)
+        from prime_configs.loading.references.evaluation import Evaluator
+
+        variables, budget = self._references
+        if self._under_way:
+            evaluator = Evaluator(self._under_way[()], budget, variables)
+        else:
+            evaluator = self._evaluator = self._evaluator or Evaluator(self._last_outcome, budget, variables)
+        found = evaluator.target(path, earlier)
         if found is None or not isinstance(found.value, (dict, list)):
             return earlier
         budget.spend_on_copy(found.value, len(path))
+        budget.forget_sizes()
         if found.path is None:
             return escaped(found.value)
         self.copies[path] = found.path
-        return found.value
+        return snapshot(found.value)
 
     def _check_kinds(self, earlier: Any, later: Any, path: KeyPath, layer: Layer) -> None:
         if self._strict and isinstance(earlier, list if isinstance(later, dict) else dict):

@@ -130,6 +130,10 @@ class Stack:
         """The layer whose value stands at `path`, which must be in the merged table."""
         return self._writer(path)[0]
 
+    def written_at(self, path: KeyPath) -> KeyPath:
+        """`path`, unless its value came in a table that was copied in place of a reference."""
+        return self._writer(path)[1]
+
     def place(self, path: KeyPath, at_value: bool = False) -> Place:
         """Where `path` was written or, failing that, the nearest table above it."""
         while path and lookup(self.merged, path) is ABSENT:
@@ -157,7 +161,6 @@ class Stack:
         return Merge(self.merged, layers, self._default_list, strict=self._strict, references=references)
 
     def _writer(self, path: KeyPath) -> tuple[Layer | None, KeyPath]:
-        """The layer that wrote the value at `path`, and where: elsewhere, if it came in a copy made for a reference."""
         ignores_missing = self.references and not is_missing(lookup(self.merged, path))
         for _ in range(len(self._copies) + 1):
             candidates = [index for depth in range(len(path) + 1) for index in self._at.get(path[:depth], ())]

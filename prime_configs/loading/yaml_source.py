@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from prime_configs.core.diagnostics import ConfigError, Diagnostic
 from prime_configs.core.display import shortened
 from prime_configs.core.paths import KeyPath
+from prime_configs.loading.nesting import too_deep
 from prime_configs.loading.places import Lines, Position, Span
 
 if TYPE_CHECKING:
@@ -62,6 +63,8 @@ def _syntax_error(error: Exception, text: str, file: str | None) -> ConfigError:
     mark = getattr(error, "problem_mark", None)
     at = mark.index if mark else getattr(error, "position", None)
     reason = getattr(error, "problem", None) or getattr(error, "reason", "it has a character that does not exist")
+    if "nesting depth" in reason:
+        return too_deep(file)
     message = f"this is not valid YAML: {shortened(reason, 200)}"
     if at is None:
         return ConfigError.of("syntax", message, file=file)

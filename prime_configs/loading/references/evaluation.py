@@ -210,6 +210,8 @@ class Evaluator:
         """A Found, or a _DeadEnd."""
         keys = path.lstrip(".")
         dots = len(path) - len(keys)
+        if not keys:
+            raise BadReference("has a reference that names no key")
         if dots > len(at):
             raise BadReference(f"refers to {shortened(path)}, which is above the root", "use fewer dots")
         start = at[:-dots] if dots else ()

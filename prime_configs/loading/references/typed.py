@@ -1,6 +1,6 @@
 """References in a config that has a schema, whose defaults they may lead to."""
 
-from collections.abc import Callable, MutableMapping
+from collections.abc import Callable
 from enum import Enum
 from pathlib import PurePath
 from typing import Any, Generic, TypeVar
@@ -9,12 +9,13 @@ from prime_configs.core.config import BaseConfig
 from prime_configs.core.display import shown_key
 from prime_configs.core.findings import Finding
 from prime_configs.core.paths import ABSENT, KeyPath, is_index, lookup
-from prime_configs.core.records import snapshot
+from prime_configs.core.records import Record, snapshot
 from prime_configs.core.resolving import Resolution
 from prime_configs.core.tables import NONE, plain
 from prime_configs.loading.key_lookup import find_targets
 from prime_configs.loading.references.expansion import Expansion
 from prime_configs.loading.references.scheduling import Failed
+from prime_configs.loading.stack import Stack
 
 C = TypeVar("C", bound=BaseConfig)
 
@@ -22,7 +23,7 @@ _MOST_ROUNDS = 10
 
 
 class TypedExpansion(Generic[C]):
-    """Expands `merged`, and has `validate` resolve that, given the paths that could not be expanded.
+    """Expands the merged table, and has `validate` resolve that, given the paths that could not be expanded.
 
     An unwritten key's value is only known afterwards, as it may follow another key. So a reference to one first
     gets the declared default, and everything is done again for as long as that turns out to be wrong.
@@ -31,36 +32,55 @@ class TypedExpansion(Generic[C]):
     def __init__(
         self,
         cls: type[C],
-        merged: dict[str, Any],
-        variables: MutableMapping[str, str | None],
+        stack: Stack,
         validate: Callable[[dict[str, Any], set[KeyPath]], Resolution[C]],
         *,
         partial: bool,
         allow_missing: bool,
     ) -> None:
-        self._cls, self._merged, self._partial = cls, merged, partial
+        self._cls, self._stack, self._partial, self._allow_missing = cls, stack, partial, allow_missing
         self._assumed: dict[KeyPath, Any] = {}
         self.resolution: Resolution[C] | None = None
         """None if the table would be too large."""
         for _ in range(_MOST_ROUNDS):
-            self.expansion = Expansion(
-                merged, variables, allow_missing=allow_missing, unwritten=self._unwritten, reading=self._reading
-            )
+            self.expansion = self._expand(self._unwritten)
             if self.expansion.table is None:
                 self.ok, self.resolution, self.findings = False, None, self.expansion.findings
                 return
             resolution = self.resolution = validate(self.expansion.table, self.expansion.unresolved)
             if not (wrong := self._correct(resolution)):
                 break
-        # An overlay may leave a value to the next layer.
+
+        # An overlay may leave a value to the next layer, and so fail validation without a mistake.
         self.findings = [f for f in self.expansion.findings if not (partial and f.code == "missing-value")]
         self.findings += self.expansion.restated(resolution.findings)
-        for path in wrong:
+        for path in wrong or [path for path in list(self._assumed) if self._feeds_itself(path, resolution.record)]:
             message = f"references form a cycle: {shown_key(path)} is derived from a key that refers to it"
             self.findings.append(Finding("error", "cycle", message, path, "give one of them a value"))
-        # In an overlay, what could not be resolved yet fails validation without being a mistake.
         is_valid = resolution.ok or bool(self.expansion.unresolved)
         self.ok = is_valid and all(finding.severity != "error" for finding in self.findings)
+
+    def _expand(self, unwritten: Callable[[KeyPath, bool], Any]) -> Expansion:
+        merged, variables = self._stack.merged, self._stack.variables
+        return Expansion(
+            merged, variables, allow_missing=self._allow_missing, unwritten=unwritten, reading=self._reading
+        )
+
+    def _feeds_itself(self, path: KeyPath, record: Record) -> bool:
+        """Whether the unwritten key at `path` is derived from a value that needs it. Any guess would then hold."""
+        sources: set[KeyPath] = set()
+        waiting = [path]
+        while waiting:
+            if derivation := record.derivation(waiting.pop()):
+                waiting += set(derivation.sources) - sources
+                sources.update(derivation.sources)
+
+        def withheld(other: KeyPath, has_default: bool) -> Any:
+            if other == path and not has_default:
+                raise Failed
+            return self._unwritten(other, has_default)
+
+        return bool(sources and sources & (self._expand(withheld).unresolved - self.expansion.unresolved))
 
     def _unwritten(self, path: KeyPath, has_default: bool) -> Any:
         if self._partial:
@@ -72,7 +92,7 @@ class TypedExpansion(Generic[C]):
         return self._assumed[path]
 
     def _declared_default(self, path: KeyPath) -> Any:
-        for target in find_targets(self._cls, path, self._merged):
+        for target in find_targets(self._cls, path, self._stack.merged):
             if target.trail and not target.trail[-1].required:
                 field = target.trail[-1].field
                 default = None if field.default_factory_takes_validated_data else target.trail[-1].default()
@@ -87,14 +107,15 @@ class TypedExpansion(Generic[C]):
             values = (lookup(resolution.root, spelling) for spelling in (path, indexed))
             actual = _as_written(next((value for value in values if value is not ABSENT), ABSENT))
             # After an error, a key may be absent just because it could not be trusted.
-            if repr(actual) != repr(assumed) and (actual is not ABSENT or resolution.ok):
+            is_off = any(lookup(resolution.root, indexed[:depth]) is None for depth in range(1, len(path)))
+            if repr(actual) != repr(assumed) and (actual is not ABSENT or is_off or resolution.ok):
                 self._assumed[path] = actual
                 wrong.append(path)
         return wrong
 
     def _reading(self, path: KeyPath, value: Any) -> Any:
         if isinstance(value, str) and value == NONE:
-            targets = find_targets(self._cls, path, self._merged)
+            targets = find_targets(self._cls, path, self._stack.merged)
             if any(target.shape.nullable and not target.undeclared for target in targets):
                 return None
         return value
