@@ -99,7 +99,7 @@ class Layer:
     @classmethod
     def of(cls, document: Document, at: KeyPath = ()) -> "Layer":
         if not at and not isinstance(document.data, dict):
-            kind = "a list" if isinstance(document.data, list) else "a single value"
+            kind = {list: "a list", type(None): "nothing"}.get(type(document.data), "a single value")
             raise ConfigError.of(
                 "syntax", f"a config is a table of keys, but this file holds {kind}", file=document.file
             )

@@ -108,7 +108,7 @@ def test_an_empty_file_is_an_empty_table_unless_another_program_reads_it(files):
     (empty,) = files("# nothing yet\n")
     assert compose(empty) == {}
     assert check(Own, empty).ok
-    assert not check(Foreign, empty).ok
+    assert "holds nothing" in check(Foreign, empty).diagnostics[0].message
 
 
 def test_a_defaults_list_is_ignored_with_a_warning(files):
