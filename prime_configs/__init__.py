@@ -3,6 +3,7 @@
 TYPE_CHECKING = False  # Type checkers know this name, and importing it from `typing` takes milliseconds.
 
 if TYPE_CHECKING:
+    from prime_configs.commands.script import cli as cli
     from prime_configs.core.config import BaseConfig as BaseConfig
     from prime_configs.core.config import Explanation as Explanation
     from prime_configs.core.config import Options as Options
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
     from prime_configs.loading.saving import dump as dump
     from prime_configs.loading.saving import dumps as dumps
     from prime_configs.loading.settings_source import LayeredSettingsSource as LayeredSettingsSource
+    from prime_configs.migrations.migration import Migration as Migration
+    from prime_configs.migrations.migration import migrate as migrate
     from prime_configs.releases import resolve_renderer as resolve_renderer
     from prime_configs.releases import schema_for as schema_for
     from prime_configs.releases.v0_5_1 import EnvServerConfig as EnvServerConfig
@@ -57,6 +60,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _NAMES_BY_MODULE = {
+    "commands.script": "cli",
     "core.config": "BaseConfig Explanation Options",
     "core.diagnostics": "ConfigError ConfigWarning Diagnostic",
     "core.relations": "Follows Names",
@@ -66,6 +70,7 @@ _NAMES_BY_MODULE = {
     "loading.loader": "Report check load loads override",
     "loading.saving": "dump dumps",
     "loading.settings_source": "LayeredSettingsSource",
+    "migrations.migration": "Migration migrate",
     "releases": "resolve_renderer schema_for",
     "releases.v0_5_1": "EnvServerConfig InferenceConfig OrchestratorConfig RLConfig SFTConfig TrainerConfig",
     "releases.v0_5_1.renderers": (

@@ -5,6 +5,9 @@ from __future__ import annotations
 import importlib
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from prime_configs.core.diagnostics import ConfigError
+from prime_configs.core.display import listed, shown
+
 if TYPE_CHECKING:
     from prime_configs.core.config import BaseConfig
     from prime_configs.releases.common.renderers import Renderer
@@ -37,17 +40,21 @@ KINDS = {
 """Each kind's root class, which every release has in the module named after the kind."""
 
 
-def find_release(name: str) -> Release:
-    """The release that `0.8`, `0.8.0` or `v0.8.0` names. Raises ConfigError, listing those that are supported."""
+def release_named(name: str) -> Release:
+    """The release that `0.8`, `0.8.0` or `v0.8.0` names. Raises LookupError, listing those that are supported."""
     for release in RELEASES.values():
         if str(name).strip().removeprefix("v") in (release.name, release.tag.removeprefix("v")):
             return release
-
-    from prime_configs.core.diagnostics import ConfigError
-    from prime_configs.core.display import listed, shown
-
     supported = listed((f"{release.name} ({release.tag})" for release in RELEASES.values()), "and")
-    raise ConfigError.of("unsupported-release", f"release {shown(name)} is not supported; these are: {supported}")
+    raise LookupError(f"release {shown(name)} is not supported; the supported releases are {supported}")
+
+
+def find_release(name: str) -> Release:
+    """`release_named`, raising ConfigError."""
+    try:
+        return release_named(name)
+    except LookupError as error:
+        raise ConfigError.of("unsupported-release", str(error)) from None
 
 
 def release_module(release: str, module: str) -> Any:
@@ -57,9 +64,6 @@ def release_module(release: str, module: str) -> Any:
 def schema_for(kind: str, release: str = "0.5.1") -> type[BaseConfig]:
     """The root class for a kind of config: rl, sft, trainer, orchestrator, inference or env-server."""
     if kind not in KINDS:
-        from prime_configs.core.diagnostics import ConfigError
-        from prime_configs.core.display import listed, shown
-
         raise ConfigError.of("unknown-kind", f"the kind must be {listed(KINDS)}, not {shown(kind)}")
     schema: type[BaseConfig] = getattr(release_module(release, kind.replace("-", "_")), KINDS[kind])
     return schema

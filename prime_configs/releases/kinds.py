@@ -1,5 +1,6 @@
 """Tells which kind of config a table is."""
 
+import functools
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -10,8 +11,14 @@ from prime_configs.core.paths import KeyPath
 from prime_configs.loading.key_lookup import OPEN, find_targets
 from prime_configs.releases import KINDS, RELEASES, schema_for
 
-# An `rl` file is told by its sections, so the word "rl" in a name means the RL trainer.
-_NAME_WORDS = {"sft": "sft", "orch": "orchestrator", "infer": "inference", "env": "env-server", "train": "trainer"}
+_NAME_WORDS = {
+    r"rl": "rl",
+    r"sft": "sft",
+    r"orch[a-z]*": "orchestrator",
+    r"train(er|ing)?": "trainer",
+    r"infer[a-z]*": "inference",
+    r"env[a-z]*": "env-server",
+}
 _DEEPEST_COMPARED = 3
 
 
@@ -19,29 +26,34 @@ class Detection(NamedTuple):
     kind: str
     guessed_among: tuple[str, ...] = ()
     """The kinds that fit equally well, if neither the keys nor the file's name settle it."""
-    known: int = 0
-    """How many of the table's keys that kind has."""
 
 
 def detect_kind(table: dict[str, Any], file_name: str = "", releases: Iterable[str] = RELEASES) -> Detection:
     """`rl` if there is a trainer or orchestrator section; otherwise the kind that knows most of the keys."""
     if "trainer" in table or "orchestrator" in table:
-        return Detection("rl", known=len(table))
+        return Detection("rl")
     paths, releases = set(_key_paths(table, ())), list(releases)
-    # `rl` comes last: without those sections it can only be an overlay, which must know more keys than the rest.
-    kinds = [*(kind for kind in KINDS if kind != "rl"), "rl"]
-    scores = {kind: max(_count_known(schema_for(kind, release), paths) for release in releases) for kind in kinds}
-    best = max(scores.values())
-    tied = [kind for kind in kinds if scores[kind] == best]
+
+    @functools.cache
+    def known(kind: str) -> int:
+        most = 0
+        for release in releases:
+            if most < len(paths):
+                most = max(most, _count_known(schema_for(kind, release), paths))
+        return most
 
     words = re.findall(r"[a-z]+", os.path.splitext(os.path.basename(file_name))[0].lower())
-    named = [kind for start, kind in _NAME_WORDS.items() if any(word.startswith(start) for word in words)]
-    if "rl" in words:
-        named += ["trainer", "rl"]
+    named = [kind for pattern, kind in _NAME_WORDS.items() if any(re.fullmatch(pattern, word) for word in words)]
+    if named and known(named[0]) == len(paths):
+        return Detection(named[0])  # Nothing can beat it, so the other schemas need not be imported.
+
+    best = max(map(known, KINDS))
+    tied = [kind for kind in KINDS if known(kind) == best]
     if kind := next((kind for kind in named if kind in tied), None):
-        return Detection(kind, known=best)
-    complete = [kind for kind in tied if kind != "rl"]
-    return Detection(tied[0], tuple(complete) if len(complete) > 1 else (), best)
+        return Detection(kind)
+    # Without its two sections, `rl` can only be an overlay, which has to know more keys than the other kinds.
+    whole = [kind for kind in tied if kind != "rl"] or tied
+    return Detection(whole[0], tuple(whole) if len(whole) > 1 else ())
 
 
 def _key_paths(value: Any, path: KeyPath) -> Iterator[KeyPath]:
@@ -52,6 +64,14 @@ def _key_paths(value: Any, path: KeyPath) -> Iterator[KeyPath]:
         for key, inner in value.items():
             yield (*path, key)
             yield from _key_paths(inner, (*path, key))
+
+
+def _count_old_too(kind: str, releases: list[str], paths: set[KeyPath]) -> int:
+    """For a table that is going to fail, perhaps because it was written for an older version."""
+    from prime_configs.releases.upgrading.explaining import was_known
+
+    current = {path for path in paths if not was_known(kind, path)}
+    return len(paths - current) + max(_count_known(schema_for(kind, release), current) for release in releases)
 
 
 def _count_known(cls: type[BaseConfig], paths: set[KeyPath]) -> int:

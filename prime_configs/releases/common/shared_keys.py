@@ -51,7 +51,7 @@ class SharedKeys:
 
     def __init__(self, *shares: Share, equal_values_agree: bool) -> None:
         self.shares = shares
-        self._equal_values_agree = equal_values_agree
+        self.equal_values_agree = equal_values_agree
         self._paths = [(share, as_path(share.source), as_path(share.target)) for share in shares]
 
     def __call__(self, root: Table, rewriting: Rewriting) -> None:
@@ -82,11 +82,11 @@ class SharedKeys:
 
     def _conflict(self, own: Any, copy: Any) -> bool:
         own, copy = (str(value) if isinstance(value, PurePath) else value for value in (own, copy))
-        return own is not None and not (self._equal_values_agree and own == copy)
+        return own is not None and not (self.equal_values_agree and own == copy)
 
     def _conflict_error(self, shared: Mention, own: list[Mention]) -> Finding:
         key, others = shown_key(shared.path), " and ".join(shown_key(mention.path) for mention in own)
-        relation = "must agree with" if self._equal_values_agree else "cannot be written beside"
+        relation = "must agree with" if self.equal_values_agree else "cannot be written beside"
         message = f"{others} {relation} the top-level {key}, which sets it"
         hint = f"delete {others}, or delete {key} and set it in each part"
         return Finding("error", "conflict", message, own[0].path, hint, (*own, shared))
