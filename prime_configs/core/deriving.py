@@ -89,6 +89,7 @@ class Deriver:
                     holder = type(lookup(section, outcome.key[:-1]))
                     value = lookup(section, outcome.key)
                     self.faults.append(Fault(UNKNOWN_KEY, path + outcome.key, value, None, holder, outcome.hint))
+                    completed = False
                 else:
                     self.remarks.append((path, outcome))
                     if outcome.severity == "error":

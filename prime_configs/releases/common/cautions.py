@@ -52,8 +52,8 @@ class ShouldBePositive:
         for pattern in self.patterns:
             for path, value in expand(section, pattern):
                 if isinstance(value, int) and value < 1 and is_written(section, dotted(path)):
-                    message = f"{path[-1]} should be at least 1, although prime-rl does not check that"
-                    yield warn("out-of-range", message, path, hint="write a positive number, or delete it")
+                    hint = "write a positive number, or delete it"
+                    yield warn("out-of-range", f"{path[-1]} should be at least 1", path, hint=hint)
 
 
 def near_misses(section: BaseConfig, taken_for: str) -> Iterator[Remark]:

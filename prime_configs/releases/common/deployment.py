@@ -4,7 +4,7 @@ from typing import Any
 
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.rules import Outcomes, derive, reject
-from prime_configs.releases.common.cautions import ShouldBePositive
+from prime_configs.releases.common.cautions import ShouldBePositive, is_root
 
 
 class BaseDeploymentConfig(BaseConfig):
@@ -15,15 +15,19 @@ class BaseDeploymentConfig(BaseConfig):
 
 
 class NeedsSlurm:
-    """For a root with `deployment` and `slurm`: these types of deployment only run through SLURM."""
+    """For a root with `deployment` and `slurm`: these types of deployment only run through SLURM.
 
-    def __init__(self, *types: str) -> None:
-        self.types = types
+    `as_a_part` is the section to add where that root is a part of an `rl` config.
+    """
+
+    def __init__(self, *types: str, as_a_part: str = "slurm") -> None:
+        self.types, self.as_a_part = types, as_a_part
 
     def __call__(self, config: Any) -> Outcomes:
         if config.deployment.type in self.types and config.slurm is None:
             message = f"a {config.deployment.type} deployment needs SLURM"
-            yield reject(message, "slurm", "deployment.type", hint="add [slurm]; it may be empty")
+            hint = f"add [{'slurm' if is_root(config) else self.as_a_part}]; it may be empty"
+            yield reject(message, "slurm", "deployment.type", hint=hint)
 
 
 def replicate_fsdp_groups(deployment: Any, nodes_key: str, target: str) -> Outcomes:

@@ -13,17 +13,18 @@ if TYPE_CHECKING:
 LORA_RANKS = (8, 16, 32, 64, 128, 256, 320, 512)
 
 
+def usual_parsers(inference: BaseInferenceConfig) -> dict[str, str | None]:
+    """What "auto" stands for in each of the two parser keys."""
+    name = inference.model.name
+    prefix = max((start for start in inference.__parsers__ if name.startswith(start)), key=len, default="")
+    tool_calls, reasoning, needs = inference.__parsers__.get(prefix, Parsers(None, None))
+    return {"tool_call_parser": tool_calls, "reasoning_parser": reasoning if needs in name[len(prefix) :] else None}
+
+
 @sets("model.tool_call_parser", "model.reasoning_parser")
 def pick_parsers(inference: BaseInferenceConfig) -> Outcomes:
-    model = inference.model
-    prefix = max((start for start in inference.__parsers__ if model.name.startswith(start)), key=len, default="")
-    tool_calls, reasoning, needs = inference.__parsers__.get(prefix, Parsers(None, None))
-    picks = {
-        "tool_call_parser": tool_calls,
-        "reasoning_parser": reasoning if needs in model.name[len(prefix) :] else None,
-    }
-    for key, parser in picks.items():
-        if getattr(model, key) == "auto":
+    for key, parser in usual_parsers(inference).items():
+        if getattr(inference.model, key) == "auto":
             yield derive(f"model.{key}", parser, "model.name", why="it is picked by the model's name", quiet=True)
 
 

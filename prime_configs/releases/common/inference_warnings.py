@@ -46,7 +46,8 @@ def extras_leave_keys_alone(inference: BaseInferenceConfig) -> Outcomes:
 
 
 def headless_is_meant(inference: BaseInferenceConfig) -> Outcomes:
-    if str(inference.vllm_extra.get("headless")).lower() in ("false", "0", "no") and inference.vllm_extra["headless"]:
+    headless = inference.vllm_extra.get("headless")
+    if isinstance(headless, str) and headless.lower() in ("false", "0", "no", "none"):
         message = "headless is text, and any text counts as true, so no API server starts"
         yield warn("stays-text", message, "vllm_extra.headless", hint="delete it")
 

@@ -124,6 +124,7 @@ class BaseOrchestratorConfig(RootConfig, RendersPrompts):
         orchestrator_rules.pin_rollouts_to_a_server,
         orchestrator_rules.choose_one_batch_unit,
         orchestrator_rules.batch_splits_into_groups,
+        orchestrator_rules.cap_holds_a_group,
         orchestrator_rules.cap_rollouts_in_flight,
         orchestrator_rules.bench_shortens_the_run,
         ShouldBePositive("seq_len", "max_steps"),

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from prime_configs.core.display import shown
 from prime_configs.core.rules import Outcomes, derive, reject, sets, warn
+from prime_configs.releases.common.types import BENCH_STEPS
 
 if TYPE_CHECKING:
     from prime_configs.releases.common.orchestrator import BaseOrchestratorConfig
 
-BENCH_STEPS = 4
 _DEFAULT_BATCH_SIZE = 128
 
 
@@ -44,6 +44,12 @@ def batch_splits_into_groups(config: BaseOrchestratorConfig) -> Outcomes:
         yield reject("batch_size must be a multiple of group_size", "batch_size", "group_size", hint=hint)
 
 
+def cap_holds_a_group(config: BaseOrchestratorConfig) -> Outcomes:
+    key = config.__inflight_key__
+    if (cap := getattr(config, key)) is not None and cap < config.group_size:
+        yield reject(f"{key} must leave room for one whole group", key, "group_size")
+
+
 @sets("max_inflight_rollouts", "max_inflight_episodes")
 def cap_rollouts_in_flight(config: BaseOrchestratorConfig) -> Outcomes:
     key = config.__inflight_key__
@@ -52,14 +58,10 @@ def cap_rollouts_in_flight(config: BaseOrchestratorConfig) -> Outcomes:
         if config.oversampling_factor is not None:
             message = "oversampling_factor multiplies batch_size, so it cannot go with token_batch_size"
             yield reject(message, "oversampling_factor", "token_batch_size", hint=f"set {key} instead")
-            return
-        if cap is None:
+        elif cap is None:
             yield reject(f"token_batch_size needs {key}", key, "token_batch_size", hint=f"set {key}")
     elif config.batch_size is not None and (cap is None or config.oversampling_factor is not None):
         yield from _cap_from_factor(config, key, config.batch_size, cap)
-        return
-    if cap is not None and cap < config.group_size:
-        yield reject(f"{key} must leave room for one whole group", key, "group_size")
 
 
 def _cap_from_factor(config: BaseOrchestratorConfig, key: str, batch_size: int, cap: int | None) -> Outcomes:

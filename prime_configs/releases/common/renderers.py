@@ -47,7 +47,8 @@ class AutoRenderer(Renderer):
         name = self.__models__.get(model_name, "default")
         variants: tuple[type[Renderer], ...] = get_args(get_args(self.__variants__)[0])
         cls = next(cls for cls in variants if cls.model_fields["name"].default == name)
-        return cls(**{key: getattr(self, key) for key in self.model_fields_set} | {"name": name})
+        written = self.model_fields_set & type(self).model_fields.keys()
+        return cls(**{key: getattr(self, key) for key in written} | {"name": name})
 
 
 def template_flags_stay_text(table: Table, rewriting: Rewriting) -> None:

@@ -9,6 +9,7 @@ from prime_configs.releases.common.rl import BaseRLConfig
 
 # prime-rl lets the trainer load this owner's converted copies of a model under another name.
 _CONVERTED_COPIES = "Jackmin108/"
+_BENCH_AT_THE_TOP = "delete bench in the parts, and set bench = true at the top level"
 
 
 def policy_key(rl: BaseRLConfig, key: str) -> str:
@@ -21,6 +22,17 @@ def must_agree(rl: BaseRLConfig, key: str, *others: str, hint: str | None = None
     values: list[Any] = [read(rl, as_path(path)) for path in keys]
     if any(value != values[0] for value in values):
         yield reject(f"the parts must have the same {key}", *keys, hint=hint or f"set {key} once, at the top level")
+
+
+def on_in_both(rl: BaseRLConfig, name: str, *keys: str) -> Outcomes:
+    """A section has to be on in the trainer and the orchestrator, with `keys` equal, or in neither."""
+    on = [getattr(part, name) is not None for part in (rl.trainer, rl.orchestrator)]
+    if all(on):
+        for key in keys:
+            yield from must_agree(rl, f"{name}.{key}")
+    elif any(on):
+        message = f"{name} must be on in both the trainer and the orchestrator, or in neither"
+        yield reject(message, f"trainer.{name}", f"orchestrator.{name}", hint=f"write [{name}] at the top level")
 
 
 def folders_nest(rl: BaseRLConfig) -> Outcomes:
@@ -46,15 +58,33 @@ def chat_templates_agree(rl: BaseRLConfig) -> Outcomes:
     yield from must_agree(rl, "tokenizer.chat_template", *["inference.model.chat_template"] * bool(rl.inference))
 
 
+def _one_part_benches(rl: BaseRLConfig) -> bool:
+    """That is one mistake, although it also makes the parts differ in `max_steps` and `ckpt`."""
+    return (rl.trainer.bench is not None) != rl.orchestrator.bench and not rl.bench
+
+
 def steps_agree(rl: BaseRLConfig) -> Outcomes:
-    if (rl.trainer.bench is not None) == rl.orchestrator.bench or rl.bench:  # Otherwise `bench_agrees` says why.
-        yield from must_agree(rl, "max_steps")
+    if not _one_part_benches(rl):
+        hint = _BENCH_AT_THE_TOP if rl.trainer.bench or rl.orchestrator.bench else None
+        yield from must_agree(rl, "max_steps", hint=hint)
+
+
+def checkpoints_agree(rl: BaseRLConfig) -> Outcomes:
+    if rl.trainer.bench is None:
+        yield from on_in_both(rl, "ckpt", "interval", "resume_step")
+    elif rl.orchestrator.ckpt is not None and not _one_part_benches(rl):
+        message = "the trainer's own bench switches its ckpt off, so the orchestrator cannot have one"
+        yield reject(message, "orchestrator.ckpt", "trainer.bench", hint=_BENCH_AT_THE_TOP)
+
+
+def wandb_agrees(rl: BaseRLConfig) -> Outcomes:
+    yield from on_in_both(rl, "wandb", "project")
 
 
 def bench_agrees(rl: BaseRLConfig) -> Outcomes:
-    if (rl.trainer.bench is not None) != rl.orchestrator.bench:
+    if _one_part_benches(rl):
         message = "bench must be on in both the trainer and the orchestrator, or in neither"
-        yield reject(message, "trainer.bench", "orchestrator.bench", hint="set bench = true at the top level")
+        yield reject(message, "trainer.bench", "orchestrator.bench", hint=_BENCH_AT_THE_TOP)
 
 
 def samples_fit_the_trainer(rl: BaseRLConfig) -> Outcomes:
@@ -67,29 +97,12 @@ def samples_fit_the_trainer(rl: BaseRLConfig) -> Outcomes:
         )
 
 
-class OnInBoth:
-    """A section is on in both the trainer and the orchestrator, with `keys` equal, or in neither."""
-
-    def __init__(self, section: str, *keys: str) -> None:
-        self.section, self.keys = section, keys
-
-    def __call__(self, rl: BaseRLConfig) -> Outcomes:
-        name = self.section
-        on = [getattr(part, name) is not None for part in (rl.trainer, rl.orchestrator)]
-        if all(on):
-            for key in self.keys:
-                yield from must_agree(rl, f"{name}.{key}")
-        elif any(on):
-            message = f"{name} must be on in both the trainer and the orchestrator, or in neither"
-            yield reject(message, f"trainer.{name}", f"orchestrator.{name}", hint=f"write [{name}] at the top level")
-
-
 AGREEMENT = (
     folders_nest,
     models_agree,
     chat_templates_agree,
     steps_agree,
     samples_fit_the_trainer,
-    OnInBoth("ckpt", "interval", "resume_step"),
-    OnInBoth("wandb", "project"),
+    checkpoints_agree,
+    wandb_agrees,
 )

@@ -1,8 +1,9 @@
 """How an `rl` config's hardware is checked and shared out between its parts."""
 
+from prime_configs.core.display import shown
 from prime_configs.core.rules import Outcomes, derive, reject, sets
 from prime_configs.releases.common.cautions import is_written
-from prime_configs.releases.common.deployment import NeedsSlurm, replicate_fsdp_groups
+from prime_configs.releases.common.deployment import replicate_fsdp_groups
 from prime_configs.releases.common.inference import BaseDisaggregatedDeploymentConfig, BaseInferenceConfig
 from prime_configs.releases.common.inference_rules import fill_node
 from prime_configs.releases.common.rl import BaseRLConfig
@@ -93,7 +94,7 @@ def _span_inference_nodes(inference: BaseInferenceConfig, nodes: int, gpus_per_n
         yield reject("with expert parallelism, tp must divide gpus_per_node", TP, GPUS_PER_NODE)
     elif dp * tp != nodes * gpus_per_node:
         message = "with expert parallelism, dp times tp must be the GPUs of one inference replica"
-        yield reject(message, DP, TP, INFER_NODES, GPUS_PER_NODE, hint=f"set {DP} = {nodes * per_node}")
+        yield reject(message, DP, TP, INFER_NODES, GPUS_PER_NODE, hint=f"set {DP} = {shown(nodes * per_node)}")
     elif inference.data_parallel_size_local not in (None, per_node):
         message = "with expert parallelism, data_parallel_size_local must be gpus_per_node over tp"
         yield reject(message, LOCAL, GPUS_PER_NODE, TP, hint="delete it")
@@ -117,7 +118,7 @@ def disaggregated_nodes_add_up(rl: BaseRLConfig) -> Outcomes:
         if rl.deployment.num_infer_nodes != nodes:
             keys = (f"inference.deployment.{key}" for key in layout.__node_keys__)
             message = "num_infer_nodes must be the prefill and decode nodes together"
-            yield reject(message, INFER_NODES, *keys, hint=f"set it to {nodes}")
+            yield reject(message, INFER_NODES, *keys, hint=f"set it to {shown(nodes)}")
 
 
 def label_metrics_by_role(rl: BaseRLConfig, servers_per_node: int, *sources: str) -> Outcomes:
@@ -145,8 +146,8 @@ def listen_for_other_nodes(rl: BaseRLConfig) -> Outcomes:
 
 
 def server_url(inference: BaseInferenceConfig, port: int) -> list[str]:
-    return [f"http://{inference.server.host or 'localhost'}:{port}/v1"]
+    return [f"http://{inference.server.host or 'localhost'}:{shown(port)}/v1"]
 
 
-HARDWARE_CHECKS = (NeedsSlurm("multi_node"), inference_matches_its_nodes, nccl_has_two_gpus)
+HARDWARE_CHECKS = (inference_matches_its_nodes, nccl_has_two_gpus)
 SIZING = (size_training, size_inference, disaggregated_nodes_add_up, listen_for_other_nodes)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from prime_configs.core.config import BaseConfig
+from prime_configs.core.display import shown
 from prime_configs.core.rules import Outcomes, derive, reject, sets, warn
 from prime_configs.releases.common.orchestrator import AdapterConfig
 from prime_configs.releases.common.rl import BaseRLConfig
@@ -104,7 +105,7 @@ def sample_from_the_adapter(rl: BaseRLConfig) -> Outcomes:
         elif getattr(adapter, name) != getattr(lora, name):
             yield reject(f"the adapter's {name} must be the trainer's", own, trainers, hint=f"delete {own}")
     if adapter.name is None:
-        name, why = f"r{lora.rank}-a{lora.alpha}", "an adapter is named after its rank and alpha"
+        name, why = f"r{shown(lora.rank)}-a{lora.alpha}", "an adapter is named after its rank and alpha"
         yield derive(f"{key}.name", name, f"{key}.rank", f"{key}.alpha", why=why, quiet=True)
 
 
@@ -115,7 +116,7 @@ def serve_the_adapter(rl: BaseRLConfig) -> Outcomes:
         return
     if rl.inference is None:
         message = "there is no [inference] section, so the server that you start has to be set up for LoRA"
-        hint = f"give it enable_lora = true and a max_lora_rank of at least {lora.rank}"
+        hint = f"give it enable_lora = true and a max_lora_rank of at least {shown(lora.rank)}"
         yield warn("external-server", message, "trainer.model.lora", hint=hint)
     else:
         why = "the server has to hold the trainer's adapter"

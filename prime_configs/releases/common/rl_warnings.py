@@ -2,7 +2,9 @@
 
 from urllib.parse import urlsplit
 
-from prime_configs.core.paths import lookup
+from prime_configs.core.display import shown
+from prime_configs.core.paths import as_path, lookup
+from prime_configs.core.relations import read
 from prime_configs.core.rules import Outcomes, warn
 from prime_configs.releases.common.cautions import ShouldBePositive, Unused, is_written
 from prime_configs.releases.common.inference_rules import LORA_RANKS
@@ -18,18 +20,20 @@ from prime_configs.releases.common.rl_deployment import (
     lacks_gpus_for_nccl,
     server_url,
 )
+from prime_configs.releases.common.types import BENCH_STEPS
 
 
 def world_size_counts_every_gpu(rl: BaseRLConfig) -> Outcomes:
     if rl.inference is None or rl.weight_broadcast is None or rl.deployment.type != "single_node":
         return
     size = lookup(rl, WORLD_SIZES[0])
-    if isinstance(size, int) and size != rl.deployment.num_infer_gpus > 0:
+    gpus = rl.deployment.num_infer_gpus
+    if isinstance(size, int) and size != gpus > 0:
         message = (
-            f"inference_world_size stays {size} although inference has {rl.deployment.num_infer_gpus} GPUs, "
+            f"inference_world_size stays {shown(size)} although inference has {shown(gpus)} GPUs, "
             "because prime-rl works it out before it adjusts dp"
         )
-        yield warn("mismatch", message, INFER_GPUS, TP, hint=f"write {DP} = {rl.inference.parallel.dp}")
+        yield warn("mismatch", message, INFER_GPUS, TP, hint=f"write {DP} = {shown(rl.inference.parallel.dp)}")
 
 
 def shared_nccl_has_two_gpus(rl: BaseRLConfig) -> Outcomes:
@@ -70,7 +74,7 @@ def client_finds_the_server(rl: BaseRLConfig) -> Outcomes:
     port = rl.inference.server.port
     if client.base_url != server_url(rl.inference, port) and urlsplit(client.base_url[0]).port != port:
         message = "the server moves to another port, but the orchestrator still looks for it on the default one"
-        hint = f'set {key} = ["http://localhost:{port}/v1"]'
+        hint = f'set {key} = ["http://localhost:{shown(port)}/v1"]'
         yield warn("mismatch", message, "inference.server.port", key, hint=hint)
 
 
@@ -92,8 +96,7 @@ def launcher_sees_it(rl: BaseRLConfig) -> Outcomes:
         "ckpt.resume_step": "it takes the run for a fresh one",
     }
     for key, consequence in consequences.items():
-        own, shared = lookup(rl.trainer, key), lookup(rl, key)
-        if is_written(rl, f"trainer.{key}") and own not in (None, shared):
+        if is_written(rl.trainer, key) and read(rl.trainer, as_path(key)) not in (None, read(rl, as_path(key))):
             message = f"the launcher reads only the top-level {key}, so {consequence}"
             yield warn("mismatch", message, f"trainer.{key}", hint=f"set {key} once, at the top level")
 
@@ -107,9 +110,11 @@ def shared_sections_arrive(rl: BaseRLConfig) -> Outcomes:
 
 
 def bench_keeps_its_word(rl: BaseRLConfig) -> Outcomes:
+    if not rl.bench:
+        return
     keys = ("trainer.max_steps", "trainer.ckpt", "orchestrator.eval")
-    if rl.bench and (lost := [key for key in keys if is_written(rl, key) and lookup(rl, key) not in (None, 4)]):
-        message = "at launch, a benchmark becomes 4 steps without trainer checkpoints or evaluation"
+    if lost := [key for key in keys if is_written(rl, key) and read(rl, as_path(key)) not in (None, BENCH_STEPS)]:
+        message = f"at launch, a benchmark becomes {BENCH_STEPS} steps without trainer checkpoints or evaluation"
         yield warn("lost-at-launch", message, "bench", *lost, hint="delete bench for a real run")
 
 

@@ -8,7 +8,7 @@ from prime_configs.core.display import shown, shown_key
 from prime_configs.core.findings import Finding, Mention
 from prime_configs.core.paths import KeyPath, as_path
 from prime_configs.core.shorthands import Rewriting
-from prime_configs.core.tables import Table, duplicate
+from prime_configs.core.tables import NONE, Table, duplicate
 
 BOTH = ("trainer", "orchestrator")
 ALL_THREE = (*BOTH, "inference")
@@ -29,6 +29,10 @@ def same_path(keys: str, parts: Iterable[str], section: str = "") -> list[Share]
     return [Share(prefix + key, f"{part}.{prefix}{key}") for key in keys.split() for part in parts]
 
 
+def _run_folder(folder: Any, root: Table) -> Any:
+    return f"{folder}/run_default" if isinstance(folder, (str, PurePath)) and folder != NONE else folder
+
+
 SHARED_IN_EVERY_RELEASE = (
     *same_path("name vlm", ("trainer", "inference"), "model"),
     *same_path("level json_logging", BOTH, "log"),
@@ -42,7 +46,7 @@ SHARED_IN_EVERY_RELEASE = (
     Share("seq_len", "trainer.model.seq_len"),
     Share("seq_len", "orchestrator.seq_len"),
     Share("output_dir", "trainer.output_dir"),
-    Share("output_dir", "orchestrator.output_dir", lambda folder, _: f"{folder}/run_default"),
+    Share("output_dir", "orchestrator.output_dir", _run_folder),
 )
 
 
@@ -89,6 +93,8 @@ class SharedKeys:
         relation = "must agree with" if self.equal_values_agree else "cannot be written beside"
         message = f"{others} {relation} the top-level {key}, which sets it"
         hint = f"delete {others}, or delete {key} and set it in each part"
+        if self.equal_values_agree and (own[0].value == f'"{shared.value}"' or shared.value == f'"{own[0].value}"'):
+            hint = f"a flag's value is text, which prime-rl tells from a file's number or boolean; {hint}"
         return Finding("error", "conflict", message, own[0].path, hint, (*own, shared))
 
 

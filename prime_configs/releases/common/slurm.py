@@ -4,13 +4,19 @@ import os
 from pathlib import Path
 
 from prime_configs.core.config import BaseConfig
+from prime_configs.core.records import trace_of
 from prime_configs.core.rules import Outcomes, derive, reject, warn
 
 
-def make_project_dir_absolute(slurm: "SlurmConfig") -> Outcomes:
-    if str(slurm.project_dir).startswith("~"):
+def project_dir_is_spelt_out(slurm: "SlurmConfig") -> Outcomes:
+    trace = trace_of(slurm)
+    is_a_copy = trace is not None and trace.table.source != trace.path
+    if str(slurm.project_dir).startswith("~") and not is_a_copy:
         message = "~ is not expanded, so project_dir is a folder named ~ below the working folder"
         yield warn("fails-at-launch", message, "project_dir", hint="write the full path")
+
+
+def make_project_dir_absolute(slurm: "SlurmConfig") -> Outcomes:
     try:
         folder = Path(os.path.realpath(slurm.project_dir))
     except (OSError, ValueError) as error:
@@ -39,4 +45,4 @@ class SlurmConfig(BaseConfig):
     pre_run_command: str | None = None
     """A shell command for the head node to run before anything starts."""
 
-    __rules__ = [make_project_dir_absolute]
+    __rules__ = [project_dir_is_spelt_out, make_project_dir_absolute]

@@ -64,6 +64,13 @@ def deepep_needs_split_experts(model: "BaseTrainingModelConfig") -> Outcomes:
         yield reject("DeepEP needs ep above 1", "ep_comm_backend", "ep", hint=hint)
 
 
+def chunks_hold_several_tokens(model: "BaseTrainingModelConfig") -> Outcomes:
+    key = "fused_lm_head_token_chunk_size"
+    if getattr(model, key) == 1:
+        message = f"{key} is a number of tokens, and true counts as 1: the output layer takes one token at a time"
+        yield warn("out-of-range", message, key, hint="write a size such as 1024")
+
+
 class CompileConfig(BaseConfig):
     fullgraph: bool = False
     """Compile each transformer block as one graph, and fail if it cannot be."""
@@ -180,6 +187,7 @@ class BaseTrainingModelConfig(BaseModelConfig):
         selective_mode_needs_custom_code,
         one_kind_of_cpu_offload,
         deepep_needs_split_experts,
+        chunks_hold_several_tokens,
         ShouldBePositive("seq_len", "cp", "ep", "dp_replicate", "fused_lm_head_token_chunk_size"),
         Unused(
             "deepep_num_sms",

@@ -4,8 +4,8 @@ from prime_configs.core.rules import Outcomes, derive, reject, sets, warn
 from prime_configs.releases.common.optimizer import CosineSchedulerConfig, LinearSchedulerConfig
 from prime_configs.releases.common.training import BaseTrainingConfig
 from prime_configs.releases.common.training_model import USE_CUSTOM_IMPL
+from prime_configs.releases.common.types import BENCH_STEPS
 
-BENCH_STEPS = 4
 _MOST_TRACED_STEPS = 9
 
 

@@ -1,9 +1,11 @@
-"""The bounded numbers and open tables that many keys share."""
+"""The numbers, bounded types and open tables that many sections share."""
 
 from typing import Annotated, Any
 
 from annotated_types import Ge, Gt, Le
 from pydantic import AllowInfNan
+
+BENCH_STEPS = 4
 
 Count = Annotated[int, Ge(1)]
 Natural = Annotated[int, Ge(0)]

@@ -90,7 +90,7 @@ class InferenceConfig(BaseInferenceConfig):
     """Features that may change or go away. There are none at present."""
 
     __rules__ = [
-        NeedsSlurm("multi_node"),
+        NeedsSlurm("multi_node", as_a_part="inference.slurm"),
         disaggregation_is_submitted,
         Unused(
             "use_deep_gemm",

@@ -8,6 +8,7 @@ from prime_configs.core.config import BaseConfig
 from prime_configs.releases.common import rl as common
 from prime_configs.releases.common import rl_agreement, rl_deployment, rl_features, transport
 from prime_configs.releases.common.cautions import Unused
+from prime_configs.releases.common.deployment import NeedsSlurm
 from prime_configs.releases.common.types import Natural
 from prime_configs.releases.v0_5_1 import rl_rules, rl_warnings
 from prime_configs.releases.v0_5_1.experimental import EmptyConfig
@@ -70,6 +71,7 @@ class RLConfig(common.BaseRLConfig):
     __shorthands__ = SHORTHANDS
     # prime-rl's order, in which each rule sees what those before it left.
     __rules__ = [
+        NeedsSlurm("multi_node"),
         *rl_deployment.HARDWARE_CHECKS,
         rl_features.quantized_transfer_is_possible,
         *rl_agreement.AGREEMENT,

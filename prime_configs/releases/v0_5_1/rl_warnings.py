@@ -5,10 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from prime_configs.core.deriving import sections_of
+from prime_configs.core.display import shown
 from prime_configs.core.paths import KeyPath, lookup
 from prime_configs.core.rules import Outcomes, warn
 from prime_configs.releases.common import rl_warnings
 from prime_configs.releases.common.cautions import Unused
+from prime_configs.releases.common.inference_rules import usual_parsers
 from prime_configs.releases.common.inference_warnings import tool_parser_is_found
 from prime_configs.releases.common.rl_deployment import DP, GPUS_PER_NODE, SERVERS, WORLD_SIZES
 
@@ -24,10 +26,16 @@ def none_switches_it_off(rl: RLConfig) -> Outcomes:
             yield warn("reversed", message, name, hint=hint)
 
 
-def runs_are_not_named_none(rl: RLConfig) -> Outcomes:
-    if rl.wandb and rl.wandb.name is None and rl.trainer.wandb and rl.trainer.wandb.name == "None-trainer":
+def separate_runs_are_told_apart(rl: RLConfig) -> Outcomes:
+    if rl.wandb is None or rl.wandb.shared or rl.trainer.wandb is None:
+        return
+    if rl.wandb.name is None and rl.trainer.wandb.name == "None-trainer":
         message = "the W&B runs are named None-trainer and None-orchestrator"
         yield warn("converted", message, "wandb.name", "wandb.shared", hint="delete wandb.name")
+    elif rl.wandb.name is not None and rl.trainer.wandb.name == rl.wandb.name:
+        message = "both W&B runs get the same name, as only a shared that is the boolean false adds their endings"
+        hint = "write --no-wandb.shared, or shared = false in a file"
+        yield warn("stays-text", message, "wandb.shared", "wandb.name", hint=hint)
 
 
 def shared_run_is_online(rl: RLConfig) -> Outcomes:
@@ -58,7 +66,7 @@ def world_size_fits_the_nodes(rl: RLConfig) -> Outcomes:
     size = lookup(rl, WORLD_SIZES[0])
     gpus = rl.deployment.num_infer_nodes * rl.deployment.num_infer_replicas * rl.deployment.gpus_per_node
     if isinstance(size, int) and size > gpus:
-        message = f"inference_world_size becomes {size} although inference has {gpus} GPUs"
+        message = f"inference_world_size becomes {shown(size)} although inference has {shown(gpus)} GPUs"
         hint = "without expert parallelism, dp and api_server_count are for one node; delete them"
         yield warn("mismatch", message, DP, SERVERS, GPUS_PER_NODE, hint=hint)
 
@@ -68,7 +76,7 @@ def none_survives_the_launch(rl: RLConfig) -> Outcomes:
     for path, section in sections_of(rl):
         if path[:1] not in (("trainer",), ("orchestrator",), ("inference",)):
             continue
-        for name in section.model_fields_set:
+        for name in sorted(section.model_fields_set):
             is_none = section.__dict__.get(name, True) is None
             if is_none and _comes_back(rl, (*path, name), type(section).model_fields[name].default):
                 message = f'"None" does not survive the launch: {name} goes back to its default or inherited value'
@@ -81,6 +89,10 @@ def _comes_back(rl: RLConfig, path: KeyPath, default: object) -> bool:
         return False
     if path == ("trainer", "optim", "max_norm") and rl.trainer.model.ep_comm_backend == "deepep":
         return False
+    if path[-1] == "log_extras" and rl.orchestrator.bench:
+        return False
+    if rl.inference and path[:2] == ("inference", "model") and default == "auto":
+        return usual_parsers(rl.inference)[str(path[-1])] is not None
     is_inherited = len(path) == 6 and path[2] == "env" and path[4] == "sampling"
     return (lookup(rl, (*path[:2], *path[4:])) if is_inherited else default) is not None
 
@@ -100,7 +112,7 @@ def server_parses_tools(rl: RLConfig) -> Outcomes:
 
 WARNINGS = (
     none_switches_it_off,
-    runs_are_not_named_none,
+    separate_runs_are_told_apart,
     shared_run_is_online,
     broadcast_is_shared,
     world_size_fits_the_nodes,

@@ -12,7 +12,10 @@ from prime_configs.releases.common.shared_keys import BOTH, SHARED_IN_EVERY_RELE
 
 
 def _run_name_for(part: str) -> Callable[[Any, Table], Any]:
-    return lambda name, root: f"{name}-{part}" if root["wandb"].get("shared") is False else name
+    def run_name(name: Any, root: Table) -> Any:
+        return f"{name}-{part}" if isinstance(name, str) and root["wandb"].get("shared") is False else name
+
+    return run_name
 
 
 def shared_model_beats_shorthands(root: Table, rewriting: Rewriting) -> None:

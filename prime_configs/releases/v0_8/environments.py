@@ -7,7 +7,7 @@ from pydantic import AllowInfNan, Field
 
 from prime_configs.core.config import BaseConfig, Options
 from prime_configs.core.display import shown
-from prime_configs.core.rules import Outcomes, UnknownKey, derive, reject
+from prime_configs.core.rules import Outcomes, UnknownKey, derive, reject, sets
 from prime_configs.core.shapes import TagRequired
 from prime_configs.core.tables import NONE
 from prime_configs.releases.common.cautions import Unused
@@ -44,23 +44,28 @@ def rewards_have_their_own_names(task: "TaskConfig") -> Outcomes:
             yield reject(f"two judges both give the reward {shown(name)}", *keys, hint="give one of them a name")
 
 
+@sets("id")  # A refused key may be a misspelt id, so nothing more is said about that.
 def taskset_takes_plugin_keys(taskset: "TasksetConfig") -> Outcomes:
     yield from plugin_keys(taskset, welcome=bool(taskset.id), opened_by="the taskset's id")
     yield from plugin_keys(taskset.task, welcome=bool(taskset.id), opened_by="the taskset's id", at=("task",))
 
 
+def harness_belongs_to_an_agent(env: "EnvConfig") -> Outcomes:
+    if "harness" in (env.model_extra or ()):
+        yield UnknownKey(("harness",), "a harness belongs to an agent, as in env.agent.harness")
+
+
+@sets("id")
 def env_takes_plugin_keys(env: "EnvConfig") -> Outcomes:
     if not env.model_extra:
         return
-    if "harness" in env.model_extra:
-        yield UnknownKey(("harness",), "a harness belongs to an agent, as in env.agent.harness")
-    yield from plugin_keys(env, welcome=bool(env.id or env.taskset.id), opened_by="env.id or env.taskset.id")
+    yield from plugin_keys(env, welcome=env.id_key is not None, opened_by="env.id or env.taskset.id")
     if "agent" not in env.model_fields_set:
         yield derive("agent", None, why="an env with keys of its own names its agents itself")
 
 
 def one_environment_is_named(section: "ServedEnvironment") -> Outcomes:
-    key = "env.taskset.id" if section.env.taskset.id else "env.id" if section.env.id else None
+    key = section.env.id_key
     if key and section.legacy.id is not None:
         message = "an environment is either a taskset or a legacy package, not both"
         yield reject(message, "legacy.id", key, hint="delete one of the two")
@@ -130,7 +135,12 @@ class EnvConfig(PluginSection):
     # A plugin may have other defaults than ours, and writing ours out would override them.
     __options__ = Options(saves_defaults=False)
     __shorthands__ = [NullOnlyByOmission("agent", NONE, None)]
-    __rules__ = [id_is_well_formed, env_takes_plugin_keys]
+    __rules__ = [id_is_well_formed, harness_belongs_to_an_agent, env_takes_plugin_keys]
+
+    @property
+    def id_key(self) -> str | None:
+        """The key that names this env's main plugin, if any does."""
+        return "env.taskset.id" if self.taskset.id else "env.id" if self.id else None
 
 
 class StaticPoolConfig(BaseConfig):

@@ -16,7 +16,7 @@ class LeavesLauncherVariablesAlone:
 
     def __call__(self, section: Any) -> Outcomes:
         for key in self.keys:
-            for name in getattr(section, key).keys() & set(_LAUNCHER_VARIABLES):
+            for name in sorted(getattr(section, key).keys() & _LAUNCHER_VARIABLES):
                 hint = "delete it; to limit the GPUs, export it before you launch" if "CUDA" in name else "delete it"
                 yield reject(f"the launcher sets {name} itself", (key, name), hint=hint, code="bad-value")
 

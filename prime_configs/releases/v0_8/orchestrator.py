@@ -70,6 +70,7 @@ class OrchestratorConfig(HasFileMonitor, BaseOrchestratorConfig):
         filters.OneFilterOfEachType("pre_batch_filters"),
         filters.OneFilterOfEachType("post_batch_filters"),
         rules.auto_knows_the_model,
+        rules.sources_follow_the_algorithm,
         rules.set_up_training_sources,
         rules.hierarchy_has_its_env,
         rules.there_is_something_to_train_on,

@@ -24,11 +24,16 @@ def auto_knows_the_model(config: OrchestratorConfig) -> Outcomes:
 
 
 @sets("train.source.*.algo")
+def sources_follow_the_algorithm(config: OrchestratorConfig) -> Outcomes:
+    for index, source in enumerate(config.train.source):
+        if source.algo is None:
+            why = "it follows the orchestrator's algo"
+            yield derive(f"train.source.{index}.algo", config.algo, "algo", why=why, quiet=True)
+
+
 def set_up_training_sources(config: OrchestratorConfig) -> Outcomes:
     for index, source in enumerate(config.train.source):
         key = f"train.source.{index}"
-        if source.algo is None:
-            yield derive(f"{key}.algo", config.algo, "algo", why="it follows the orchestrator's algo", quiet=True)
         if samples_from_the_policy(source):
             yield from request_token_ids(key, source.sampling)
         if source.legacy.id:
@@ -49,9 +54,8 @@ def hierarchy_has_its_env(config: OrchestratorConfig) -> Outcomes:
 
 def there_is_something_to_train_on(config: OrchestratorConfig) -> Outcomes:
     if not config.train.source:
-        yield warn(
-            "fails-at-launch", "there is nothing to train on", "train.source", hint="add a [[train.source]] entry"
-        )
+        hint = "add a [[train.source]] entry"
+        yield warn("fails-at-launch", "there is nothing to train on", "train.source", hint=hint)
 
 
 def groups_fit_the_batch(config: OrchestratorConfig) -> Outcomes:

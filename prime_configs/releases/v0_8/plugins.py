@@ -8,6 +8,7 @@ from prime_configs.core.config import BaseConfig
 from prime_configs.core.deriving import sections_of
 from prime_configs.core.display import listed, shown_key
 from prime_configs.core.paths import KeyPath
+from prime_configs.core.relations import read
 from prime_configs.core.rules import Outcomes, Remark, UnknownKey, reject
 from prime_configs.releases.common.cautions import is_root, near_misses
 
@@ -53,8 +54,10 @@ def note_what_is_unchecked(root: BaseConfig) -> Iterator[Remark]:
     keys = [
         (*path, name)
         for path, section in sections_of(root)
-        if isinstance(section, PluginSection)
+        # Reading the id ends the rule if it is wrong, or if keys were refused for lack of it.
+        if isinstance(section, PluginSection) and read(section, ("id",)) is not None
         for name in section.model_extra or ()
+        if (path[-1], name) != ("env", "harness")
     ]
     if keys:
         names = list(dict.fromkeys(shown_key(key[key.index("env") :]) for key in keys))

@@ -57,7 +57,6 @@ class RLConfig(HasFileMonitor, common.BaseRLConfig):
 
     __shorthands__ = [
         SwitchesOn("ckpt", "wandb", "file_monitor", even_if_none=False),
-        rl_rules.imply_the_transport_type,
         SharedKeys(
             *SHARED_IN_EVERY_RELEASE,
             *same_path("name vlm", ("orchestrator",), "model"),
@@ -68,12 +67,14 @@ class RLConfig(HasFileMonitor, common.BaseRLConfig):
             *same_path("slurm", ("inference",)),
             equal_values_agree=True,
         ),
+        rl_rules.imply_the_transport_type,
     ]
     # prime-rl's order, in which each rule sees what those before it left.
     __rules__ = [
         rl_rules.shared_run_is_online,
         rl_rules.transports_agree,
         rl_rules.count_inference_nodes,
+        rl_rules.nodes_need_slurm,
         *rl_deployment.HARDWARE_CHECKS,
         rl_features.quantized_transfer_is_possible,
         *rl_agreement.AGREEMENT,

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from prime_configs.core.paths import ABSENT, lookup
 from prime_configs.core.rules import Outcomes, derive, reject, sets, warn
 from prime_configs.core.shorthands import Rewriting
-from prime_configs.core.tables import Table
+from prime_configs.core.tables import Table, origin_of
 from prime_configs.releases.common import rl_deployment as sizing
+from prime_configs.releases.common.deployment import NeedsSlurm
 from prime_configs.releases.common.rl_agreement import must_agree
 from prime_configs.releases.common.shared_keys import BOTH
 from prime_configs.releases.common.transport import FileSystemBroadcastConfig, NCCLBroadcastConfig
@@ -23,18 +25,16 @@ _CLIENT = "orchestrator.model.client"
 def imply_the_transport_type(root: Table, rewriting: Rewriting) -> None:
     """The shared table has no default type of its own, but gets that of a part which it is copied into."""
     shared = root.find(("rollout_transport",))
-    owns = [own for part in BOTH if (own := root.find((part, "rollout_transport"))) is not None]
-    if shared is not None and "type" not in shared and len(owns) < len(BOTH):
-        for table in (shared, *(own for own in owns if own == shared)):
-            table.place("type", "zmq", None)
+    both_have_their_own = all(origin_of(root, key) == key for key in ((part, "rollout_transport") for part in BOTH))
+    if shared is not None and "type" not in shared and not both_have_their_own:
+        shared.place("type", "zmq", None)
 
 
 def shared_run_is_online(rl: RLConfig) -> Outcomes:
     if rl.wandb and rl.wandb.offline:
-        hint = "delete it, and export WANDB_MODE=offline"
-        yield reject(
-            "the parts log to one W&B run, which cannot be offline", "wandb.offline", hint=hint, code="bad-value"
-        )
+        message = "the parts log to one W&B run, which cannot be offline"
+        hint = "set trainer.wandb.offline and orchestrator.wandb.offline instead"
+        yield reject(message, "wandb.offline", hint=hint, code="bad-value")
 
 
 def transports_agree(rl: RLConfig) -> Outcomes:
@@ -62,6 +62,12 @@ def count_inference_nodes(rl: RLConfig) -> Outcomes:
     elif layout and layout.type == "multi_node" and rl.deployment.num_infer_nodes != nodes:
         message = "num_infer_nodes must be the inference deployment's num_nodes"
         yield reject(message, sizing.INFER_NODES, *sources, hint="delete num_infer_nodes")
+
+
+def nodes_need_slurm(rl: RLConfig) -> Outcomes:
+    """Inference gets its `[slurm]` from the top level, so if it has asked for one, that has been said."""
+    if rl.inference is None or lookup(rl.inference, "slurm") is not ABSENT:
+        yield from NeedsSlurm("multi_node")(rl)
 
 
 @sets("weight_broadcast")
@@ -103,7 +109,7 @@ def size_multi_node_broadcast(rl: RLConfig) -> Outcomes:
 
 
 def label_each_engine(rl: RLConfig) -> Outcomes:
-    if rl.inference and sizing.disaggregation(rl) and rl.inference.parallel.tp:
+    if rl.inference and sizing.disaggregation(rl):
         engines = rl.deployment.gpus_per_node // rl.inference.parallel.tp
         yield from sizing.label_metrics_by_role(rl, engines, sizing.GPUS_PER_NODE, sizing.TP)
 

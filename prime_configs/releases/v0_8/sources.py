@@ -70,15 +70,7 @@ class SourceConfig(ServedEnvironment):
     @property
     def name_key(self) -> str:
         """The key that `resolved_name` comes from, or the main one."""
-        return (
-            "name"
-            if self.name
-            else "env.taskset.id"
-            if self.env.taskset.id
-            else "env.id"
-            if self.env.id
-            else "legacy.id"
-        )
+        return "name" if self.name else self.env.id_key or "legacy.id"
 
 
 class TrainSourceConfig(SourceConfig):

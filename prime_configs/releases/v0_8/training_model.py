@@ -16,17 +16,24 @@ from prime_configs.releases.common.training_model import (
 )
 
 
-def transformers_code_is_enough(model: "TrainingModelConfig") -> Outcomes:
-    if model.impl != "hf":
-        return
-    if model.attn in ("auto", "flash_attention_4"):
+def transformers_has_the_attention(model: "TrainingModelConfig") -> Outcomes:
+    if model.impl == "hf" and model.attn in ("auto", "flash_attention_4"):
         message = 'impl = "hf" works only with FlashAttention 2 or 3, and needs attn to name one'
         yield reject(message, "attn", "impl", hint='set attn = "flash_attention_2"')
-    if model.cp > 1:
+
+
+def context_parallel_needs_custom_code(model: "TrainingModelConfig") -> Outcomes:
+    if model.impl == "hf" and model.cp > 1:
         yield reject("context parallelism needs prime-rl's own model code", "cp", "impl", hint=USE_CUSTOM_IMPL)
-    if model.quantization is not None:
+
+
+def quantization_needs_custom_code(model: "TrainingModelConfig") -> Outcomes:
+    if model.impl == "hf" and model.quantization is not None:
         yield reject("quantization needs prime-rl's own model code", "quantization", "impl", hint=USE_CUSTOM_IMPL)
-    if model.ep != "auto" and model.ep < 1:
+
+
+def transformers_keeps_experts_together(model: "TrainingModelConfig") -> Outcomes:
+    if model.impl == "hf" and model.ep != "auto" and model.ep < 1:
         yield reject('with impl = "hf", ep must be 1 or "auto"', "ep", "impl")
 
 
@@ -88,4 +95,11 @@ class TrainingModelConfig(BaseTrainingModelConfig):
     fused_lm_head_token_chunk_size: int | Literal["disabled"] = 1024
     """Fuse the output layer with the loss, in chunks of this many tokens, so that the full logits never exist."""
 
-    __rules__ = [transformers_code_is_enough, vision_is_supported, mxfp8_has_its_own_traffic]
+    __rules__ = [
+        vision_is_supported,
+        transformers_has_the_attention,
+        context_parallel_needs_custom_code,
+        quantization_needs_custom_code,
+        transformers_keeps_experts_together,
+        mxfp8_has_its_own_traffic,
+    ]
