@@ -10,6 +10,7 @@ from prime_configs.core.masking import masked
 from prime_configs.core.paths import KeyPath, dotted
 
 LONGEST_ECHO = 80
+A_SECTION = "{...}"
 _MOST_ITEMS = 20
 
 
@@ -33,7 +34,7 @@ def shown(value: Any, path: KeyPath = ()) -> str:
 
 def _notation(value: Any, path: KeyPath) -> str:
     if hasattr(type(value), "__pydantic_fields__"):
-        return "{...}"
+        return A_SECTION
     if isinstance(value, dict):
         pairs = (f"{dotted((k,))} = {shown(v, (*path, k))}" for k, v in islice(value.items(), _MOST_ITEMS))
         return f"{{ {', '.join(pairs)} }}" if value else "{}"

@@ -3,7 +3,7 @@
 from typing import Any, Literal, NamedTuple
 
 from prime_configs.core.diagnostics import Severity
-from prime_configs.core.display import shown, shown_key
+from prime_configs.core.display import A_SECTION, shown, shown_key
 from prime_configs.core.paths import KeyPath, leaves
 
 MOST_MENTIONS = 8
@@ -18,7 +18,8 @@ class Mention(NamedTuple):
     state: Literal["written", "default", "derived"] = "written"
 
     def __str__(self) -> str:
-        return f"{shown_key(self.path)} = {self.value}"
+        key = shown_key(self.path)
+        return f"[{key}]" if self.value == A_SECTION else f"{key} = {self.value}"
 
 
 class Finding(NamedTuple):

@@ -1,21 +1,20 @@
-"""Puts faults into words, each with a fix to try."""
+"""Puts faults into words."""
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from prime_configs.core.display import listed, nearest, shown, shown_key
 from prime_configs.core.expectations import expected, limits
 from prime_configs.core.faults import MISSING_KEY, MISSING_TAG, UNKNOWN_KEY, UNKNOWN_TAG, Fault
 from prime_configs.core.findings import Finding, Mention
-from prime_configs.core.layouts import layout_of, walk_keys
+from prime_configs.core.layouts import layout_of
 from prime_configs.core.mentions import written_spelling
-from prime_configs.core.paths import ABSENT, KeyPath, as_path, lookup, starts_with
+from prime_configs.core.paths import KeyPath, as_path, lookup
 from prime_configs.core.records import Record
 from prime_configs.core.shapes import Shape
+from prime_configs.core.suggestions import WORDS_FOR_NONE, choice_hint, key_hint, union_of, value_hint
 from prime_configs.core.tables import Table
 
 if TYPE_CHECKING:
@@ -23,8 +22,6 @@ if TYPE_CHECKING:
 
 _OUT_OF_BOUNDS = {"greater_than", "greater_than_equal", "less_than", "less_than_equal", "finite_number"}
 _WRONG_LENGTH = {"too_short", "too_long"}
-_WORDS_FOR_NONE = {"none", "null", "nil", "~", ""}
-_MOST_SUGGESTIONS = 3
 
 
 class Phraser:
@@ -56,32 +53,22 @@ class Phraser:
         return self._bad_value(fault, written)
 
     def _unknown_key(self, fault: Fault, written: KeyPath) -> Finding:
-        name, table = str(fault.path[-1]), lookup(self._record.table, fault.path[:-1])
+        table = lookup(self._record.table, fault.path[:-1])
         if foreign := self._foreign_key(fault, written, table):
             return foreign
         if explained := self._explained(fault.path, fault.value, written):
             return explained
 
-        known = list(layout_of(fault.section).keys) if fault.section else []
-        homes = _homes(self._root, name, fault.path[:-1])
-        close = nearest(name, known, 0.85 if homes else 0.7)
-        if close:
-            hint = f"did you mean {close}?"
-            homes = [(*fault.path[:-1], close)]
-        elif homes:
-            hint = f"it belongs at {listed(map(shown_key, homes))}"
-        elif "." in name:
-            hint = f"quotes make it one key; write {name} without them"
-        else:
-            hint = f"the keys here are {listed(known, 'and')}" if 0 < len(known) <= 10 else "delete it"
-        self.meant.update(home for home in homes[:1] if self._record.origin(home) is None)
+        hint, meant = key_hint(self._root, fault.section, fault.path)
+        if meant and self._record.origin(meant) is None:
+            self.meant.add(meant)
         if fault.detail and fault.shape is None and fault.section and layout_of(fault.section).extra == "allow":
-            hint = f"{hint} ({fault.detail})" if close else fault.detail
+            hint = f"{hint} ({fault.detail})" if meant and meant[:-1] == fault.path[:-1] else fault.detail
         return Finding("error", "unknown-key", f"{shown_key(written)} is not a known key", written, hint)
 
     def _foreign_key(self, fault: Fault, written: KeyPath, table: Any) -> Finding | None:
         """The finding for a key that belongs to another variant of its tagged section."""
-        name, shape = fault.path[-1], _tagged_shapes(self._root).get((_pattern(fault.path[:-1]), fault.section))
+        name, shape = fault.path[-1], union_of(self._root, fault.path[:-1], fault.section)
         if shape is None or shape.tag is None or not isinstance(table, Table):
             return None
         owners = [tag for tag, cls in shape.variants.items() if name in cls.model_fields]
@@ -96,7 +83,7 @@ class Phraser:
         self.meant.add(fault.path[:-1])
         if origin is None:
             # One unwritten tag is one mistake, however many keys it strands.
-            stranded = [key for key in table if key not in layout_of(fault.section).keys]  # type: ignore[arg-type]
+            stranded = [key for key in table if key not in layout_of(fault.section).keys]
             fitting = [t for t, cls in shape.variants.items() if all(key in cls.model_fields for key in stranded)]
             if fitting:
                 written = table.origin(stranded[0]) or written
@@ -110,12 +97,17 @@ class Phraser:
             value, written = fault.value[tag], written_spelling(self._record, (*fault.path, tag))
             if explained := self._explained((*fault.path, tag), value, written):
                 return explained
-            hint = _nearest_choice(value, list(shape.variants))
-            if shape.nullable and str(value).lower() in _WORDS_FOR_NONE:
+            hint = choice_hint(value, list(shape.variants))
+            if shape.nullable and str(value).lower() in WORDS_FOR_NONE:
                 hint = f'to switch it off, write {written[-2]} = "None" in place of the table'
             message = f"{shown_key(written)} must be {choices}, not {shown(value, written)}"
             return Finding("error", "bad-value", message, written, hint, at_value=True)
 
+        for key, value in fault.value.items():
+            # The table may be from before it had a tag.
+            path, is_known = (*fault.path, key), any(key in cls.model_fields for cls in shape.sections)
+            if not is_known and (explained := self._explained(path, value, written_spelling(self._record, path))):
+                return explained
         keys = fault.value.keys()
         fitting = [name for name, cls in shape.variants.items() if keys <= cls.model_fields.keys()]
         if misspelt := nearest(tag, [key for key in keys if isinstance(key, str)]):
@@ -130,14 +122,15 @@ class Phraser:
         if shape and fault.kind in _OUT_OF_BOUNDS | _WRONG_LENGTH and limits(shape):
             message = f"{key} must be {limits(shape)}, not {value}"
         elif shape and not shape.opaque and fault.kind.endswith(("_type", "_parsing", "literal_error", "_float")):
-            if (shape.choices or shape.nested) and (explained := self._explained(fault.path, fault.value, written)):
+            may_be_old = shape.choices or shape.nested or fault.value is None
+            if may_be_old and (explained := self._explained(fault.path, fault.value, written)):
                 return explained
             message = f"{key} must be {expected(shape)}, not {value}"
         else:
             detail = (fault.detail or "is not valid").removeprefix("Value error, ").removeprefix("Assertion failed, ")
             subject = key if isinstance(fault.value, dict) else f"{key} = {value}"
             message = f"{subject}: {detail}" if written else detail
-        hint = _conversion_hint(shape, fault.value, written) if shape else None
+        hint = value_hint(shape, fault.value, written) if shape else None
         return Finding("error", "bad-value", message, written, hint, at_value=not isinstance(fault.value, dict))
 
     def _explained(self, path: KeyPath, value: Any, written: KeyPath) -> Finding | None:
@@ -166,76 +159,3 @@ def _missing_key(fault: Fault, written: KeyPath) -> Finding:
 
 def _can_be_empty(shape: Shape) -> bool:
     return shape.tag is None and not any(key.required for key in layout_of(shape.sections[0]).keys.values())
-
-
-def _conversion_hint(shape: Shape, value: Any, written: KeyPath) -> str | None:
-    name, header = written[-1] if written else "", shown_key(tuple(part for part in written if isinstance(part, str)))
-    if isinstance(value, dict) and shape.item and shape.item.sections:
-        return f"each entry of a list needs double brackets: [[{header}]]"
-    if isinstance(value, list) and shape.sections and all(isinstance(item, dict) for item in value):
-        return f"it is one table, so it needs single brackets: [{header}]"
-    if value is None:
-        return "this key cannot be switched off; delete it to get the default"
-    if shape.nullable and (value is False or (isinstance(value, str) and value.lower() in _WORDS_FOR_NONE)):
-        return 'to switch it off, write "None"'
-    if isinstance(value, (dict, list)) or value is ABSENT:
-        return None
-    if shape.tag and isinstance(value, str):
-        return f"write {name} = {{ {shape.tag} = {shown(nearest(value, map(str, shape.variants)) or value, written)} }}"
-    if shape.sections and not shape.choices:
-        return f"write [{header}], and its keys below that"
-    if shape.item:
-        return f"write it as a list: [{shown(value, written)}]"
-    if shape.choices and (hint := _nearest_choice(value, shape.choices)):
-        return hint
-    if {str, Path} & set(shape.scalars) and not isinstance(value, str):
-        return "put it in quotes"
-    return _number_hint(value) if int in shape.scalars and isinstance(value, str) else None
-
-
-def _number_hint(text: str) -> str | None:
-    try:
-        number = float(text.replace(",", ""))
-    except ValueError:
-        return None
-    return f"write {int(number)}" if number.is_integer() and abs(number) < 1e18 else None
-
-
-def _nearest_choice(value: Any, choices: list[Any]) -> str | None:
-    close = nearest(value, map(str, choices), 0.6) if isinstance(value, str) else None
-    return f"did you mean {shown(close)}?" if close else None
-
-
-def _pattern(path: KeyPath) -> KeyPath:
-    return tuple("*" if isinstance(part, int) else part for part in path)
-
-
-@functools.cache
-def _tagged_shapes(root: type[BaseConfig]) -> dict[tuple[KeyPath, type[BaseConfig] | None], Shape]:
-    """The tagged union that each variant belongs to, by the variant's place and class."""
-    places = [
-        place for path, key, _ in walk_keys(root) for place in ((path, key.shape), ((*path, "*"), key.shape.item))
-    ]
-    return {(path, cls): shape for path, shape in places if shape and shape.tag for cls in shape.sections}
-
-
-@functools.cache
-def _paths_by_name(root: type[BaseConfig]) -> dict[str | int, list[KeyPath]]:
-    found: dict[str | int, dict[KeyPath, None]] = {}
-    for path, _, _ in walk_keys(root):
-        found.setdefault(path[-1], {})[path] = None
-    return {name: list(paths) for name, paths in found.items()}
-
-
-def _homes(root: type[BaseConfig], name: str, written_in: KeyPath) -> list[KeyPath]:
-    """The places where the schema has a key called `name`, of those nearest to where it was written."""
-    here = _pattern(written_in)
-
-    def distance(path: KeyPath) -> tuple[int, int]:
-        shared = max(depth for depth in range(len(here) + 1) if starts_with(path, here[:depth]))
-        return -shared, -len(set(here) & set(path))
-
-    paths = [path for path in _paths_by_name(root).get(name.replace("-", "_"), ()) if path[:-1] != here]
-    best = min(map(distance, paths), default=None)
-    homes = sorted((path for path in paths if distance(path) == best), key=len)[:_MOST_SUGGESTIONS]
-    return [written_in + path[len(here) :] if starts_with(path, here) else path for path in homes]

@@ -1,7 +1,6 @@
 """Writes configs as TOML that loads back equal."""
 
 import datetime
-import functools
 import os
 from collections.abc import Iterator
 from enum import Enum
@@ -12,17 +11,14 @@ from pydantic import BaseModel
 
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.diagnostics import ConfigError, Diagnostic
-from prime_configs.core.display import shown, shown_key
-from prime_configs.core.paths import KeyPath, leaves, lookup
-from prime_configs.core.records import given, snapshot, trace_of
+from prime_configs.core.display import shown
+from prime_configs.core.paths import KeyPath
+from prime_configs.core.records import given, trace_of
 from prime_configs.core.sentinel import needs_sentinel
-from prime_configs.core.tables import NONE, plain
+from prime_configs.core.tables import NONE
 from prime_configs.loading.atomic import write_atomically
-from prime_configs.loading.key_lookup import find_targets
-from prime_configs.loading.layers import Layer
-from prime_configs.loading.loader import Policy, resolve
 from prime_configs.loading.marks import escaped
-from prime_configs.loading.stack import Stack
+from prime_configs.loading.nulls import saved_table, unsayable, with_sentinels
 
 
 def dumps(config: BaseConfig, resolved: bool = False) -> str:
@@ -36,9 +32,9 @@ def dumps(config: BaseConfig, resolved: bool = False) -> str:
     trace = trace_of(config)
     loaded = trace.record.loaded_from if trace else None
     if not config.__options__.references:
-        return to_toml(resolved_table(config) if resolved else _saved_table(config, None))
+        return to_toml(resolved_table(config) if resolved else saved_table(config, None))
     written = loaded.written if trace and loaded and not (resolved or trace.path) else None
-    table = _savable(resolved_table(config) if resolved else _saved_table(config, written))
+    table = _savable(resolved_table(config) if resolved else saved_table(config, written))
     return to_toml(escaped(table, loaded.secrets if loaded else {}, written))
 
 
@@ -65,7 +61,7 @@ def resolved_table(value: Any) -> Any:
     """Every value as plain data. A None is "None" where leaving it out would load as something else."""
     if isinstance(value, BaseConfig):
         if not value.__options__.saves_defaults:
-            return _with_sentinels(type(value), given(value), (), None)
+            return with_sentinels(type(value), given(value))
         return {
             name: NONE if inner is None else resolved_table(inner)
             for name, inner in value
@@ -74,59 +70,6 @@ def resolved_table(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: resolved_table(inner) for key, inner in value.items()}
     return [resolved_table(item) for item in value] if isinstance(value, list) else value
-
-
-def _saved_table(config: BaseConfig, unresolved: dict[str, Any] | None) -> dict[str, Any]:
-    """`unresolved` is the config's input with its references, if those are to be kept."""
-    cls, written = type(config), given(config) if unresolved is None else snapshot(unresolved)
-    reloads = functools.partial(_reloads_as, config=config, references=unresolved is not None)
-    nulls = [path for path, value in leaves(written) if value is None]
-    table: dict[str, Any] = _with_sentinels(cls, written, (), None) if nulls else written
-    if not nulls or reloads(table) is not False:
-        return table
-
-    # Shorthands see "None" as text, so some tell it from a true null. Find the nulls for which that matters.
-    problems = []
-    for path in nulls:
-        holder = lookup(written, path[:-1])
-        if not isinstance(holder, dict) or lookup(table, path) != NONE:
-            continue
-        holder[path[-1]] = NONE
-        if reloads(written) is False:
-            del holder[path[-1]]
-            if reloads(written) is False:
-                holder[path[-1]] = None
-                problems.append(_unsayable(path, 'is a null that neither "None" nor leaving it out would bring back'))
-    if problems:
-        raise ConfigError(problems)
-    return _with_sentinels(cls, written, (), None)  # type: ignore[no-any-return]
-
-
-def _with_sentinels(cls: type[BaseConfig], value: Any, path: KeyPath, root: Any) -> Any:
-    """`value` with "None" for each None that is a section's key. One in an open table or a list has no spelling."""
-    root = value if root is None else root
-    if isinstance(value, dict):
-        return {key: _with_sentinels(cls, inner, (*path, key), root) for key, inner in value.items()}
-    if isinstance(value, list):
-        return [_with_sentinels(cls, item, (*path, index), root) for index, item in enumerate(value)]
-    if value is None and isinstance(path[-1], str):
-        holders = find_targets(cls, path[:-1], root)
-        if not holders or any(holder.shape.sections for holder in holders):
-            return NONE
-    return value
-
-
-def _reloads_as(table: dict[str, Any], config: BaseConfig, references: bool) -> bool | None:
-    """None for a section of a larger config, which need not equal itself when it is loaded alone."""
-    trace = trace_of(config)
-    if trace is None or trace.path:
-        return None
-    stack, loaded = Stack(type(config)), trace.record.loaded_from
-    stack.references = references
-    stack.variables.update(loaded.stack.variables if loaded else {})
-    stack.add(Layer(plain(table) if references else table))
-    policy = loaded.policy._replace(references=references) if loaded else Policy()
-    return resolve(type(config), stack, policy, verdict_only=True).config == config
 
 
 def _writable(value: Any, path: KeyPath, problems: list[Diagnostic]) -> Any:
@@ -143,25 +86,21 @@ def _writable(value: Any, path: KeyPath, problems: list[Diagnostic]) -> Any:
     if isinstance(value, PurePath):
         value = str(value)
     if value is None:
-        problems.append(_unsayable(path, "is null, which TOML can only say for a section's own keys"))
+        problems.append(unsayable(path, "is null, which TOML can only say for a section's own keys"))
     elif isinstance(value, str) and not _is_unicode(value):
-        problems.append(_unsayable(path, "is not valid Unicode"))
+        problems.append(unsayable(path, "is not valid Unicode"))
     elif isinstance(value, datetime.time) and value.tzinfo is not None:
-        problems.append(_unsayable(path, "is a time with a zone, which TOML lacks"))
+        problems.append(unsayable(path, "is a time with a zone, which TOML lacks"))
     elif not isinstance(value, (str, int, float, datetime.date, datetime.time)):
-        problems.append(_unsayable(path, f"is of type {type(value).__name__}, which TOML lacks"))
+        problems.append(unsayable(path, f"is of type {type(value).__name__}, which TOML lacks"))
     return value
 
 
 def _unsayable_keys(table: dict[Any, Any], path: KeyPath) -> Iterator[Diagnostic]:
     for key in table:
         if not (isinstance(key, str) and _is_unicode(key)):
-            yield _unsayable(path, f"has the key {shown(key)}, but TOML's keys are text")
+            yield unsayable(path, f"has the key {shown(key)}, but TOML's keys are text")
 
 
 def _is_unicode(text: str) -> bool:
     return text.isascii() or not any("\ud800" <= character <= "\udfff" for character in text)
-
-
-def _unsayable(path: KeyPath, reason: str) -> Diagnostic:
-    return Diagnostic("error", "unsavable", f"{shown_key(path)} cannot be saved: it {reason}", shown_key(path))
