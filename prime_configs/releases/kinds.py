@@ -47,8 +47,11 @@ def detect_kind(table: dict[str, Any], file_name: str = "", releases: Iterable[s
     if named and known(named[0]) == len(paths):
         return Detection(named[0])  # Nothing can beat it, so the other schemas need not be imported.
 
-    best = max(map(known, KINDS))
-    tied = [kind for kind in KINDS if known(kind) == best]
+    scores = {kind: known(kind) for kind in KINDS}
+    leader = max(scores, key=scores.__getitem__)
+    if all(any(not find_targets(schema_for(leader, release), path) for path in paths) for release in releases):
+        scores = {kind: _count_old_too(kind, releases, paths) for kind in KINDS}
+    tied = [kind for kind in KINDS if scores[kind] == max(scores.values())]
     if kind := next((kind for kind in named if kind in tied), None):
         return Detection(kind)
     # Without its two sections, `rl` can only be an overlay, which has to know more keys than the other kinds.

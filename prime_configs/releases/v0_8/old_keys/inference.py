@@ -1,0 +1,102 @@
+"""Old keys for the KV cache, the router and disaggregated serving."""
+
+from prime_configs.releases.upgrading.draft import Spot
+from prime_configs.releases.upgrading.scopes import INFERENCE
+from prime_configs.releases.upgrading.steps import Move, rewrite
+
+_CPU_BYTES = 1_000_000_000
+_ROUTER_PORT, _BACKEND_PORT = 8000, 8100
+
+
+@rewrite(
+    INFERENCE,
+    "kv_cache_offload.cpu_bytes",
+    since="0.6.0",
+    when="`kv_cache_offload` without `type`",
+    summary='add `type = "native"`, and write `cpu_bytes` as `cpu.num_bytes`',
+)
+def cache_offload(inference: Spot) -> None:
+    offload = inference["kv_cache_offload"]
+    if offload.is_table and not offload["type"].exists and (offload["cpu_bytes"].exists or not offload.draft.partial):
+        offload["type"].add("native", because=offload)
+        offload["cpu_bytes"].move_to(offload["cpu.num_bytes"])
+        if not offload["cpu.num_bytes"].exists:
+            offload["cpu.num_bytes"].add(_CPU_BYTES, because=offload)
+
+
+@rewrite(
+    INFERENCE,
+    "deployment.router_port deployment.router_policy",
+    since="0.6.0",
+    summary="write `server.port` and `router.policy` beside `deployment`, as for `deployment.router`",
+)
+def flat_router_keys(inference: Spot) -> None:
+    for key in ("port", "policy"):
+        inference[f"deployment.router_{key}"].move_to(inference["deployment.router"][key])
+
+
+@rewrite(
+    INFERENCE,
+    "deployment.router deployment.backend_port",
+    since="0.8.0",
+    summary="write `router` and `backend_port` beside `deployment`, and the router's port as `server.port`; "
+    "on a single node they had no effect, so delete them",
+)
+def router(inference: Spot) -> None:
+    old_router, old_port = inference["deployment.router"], inference["deployment.backend_port"]
+    layout, rl_layout = inference["deployment.type"], inference.draft.top["deployment.type"]
+    if layout.get("single_node") == "single_node" and not rl_layout.holds("multi_node"):
+        for old in (old_router, old_port):
+            if old.exists and not layout.exists and inference.draft.partial:
+                old.ask("it counted only on several nodes; write deployment.type in this file too")
+            old.remove(reason="it had no effect on a single node")
+        return
+
+    old_port.move_to(inference["backend_port"])
+    _serve_on(old_router["port"], inference)
+    if old_router.is_table:
+        old_router.move_to(inference["router"])
+        if inference["router.type"].is_missing:
+            inference["router.type"].add("vllm-router", because=inference["router"])
+
+
+def _serve_on(router_port: Spot, inference: Spot) -> None:
+    """The router now listens on `server.port`, and the engine 100 above that unless it is told otherwise."""
+    if router_port.holds(_ROUTER_PORT) and inference["server.port"].is_missing:
+        router_port.remove()
+    if not router_port.exists:
+        return
+    if not router_port.holds(_ROUTER_PORT) and not inference["backend_port"].exists:
+        inference["backend_port"].add(_BACKEND_PORT, because=router_port)
+    if not inference["server.port"].holds(router_port.value):
+        inference["server.port"].remove(reason="the router's port takes its place")
+    router_port.move_to(inference["server.port"])
+
+
+@rewrite(
+    INFERENCE,
+    "deployment.num_prefill_nodes deployment.num_decode_nodes",
+    since="0.7.0",
+    summary="divide it by the number of replicas, and write that as `deployment.prefill_nodes_per_replica` or "
+    "`deployment.decode_nodes_per_replica`",
+)
+def nodes_per_replica(inference: Spot) -> None:
+    deployment = inference["deployment"]
+    for role in ("prefill", "decode"):
+        nodes, replicas = deployment[f"num_{role}_nodes"], deployment[f"num_{role}_replicas"]
+        count = 1 if replicas.is_missing else replicas.number
+        if nodes.number is not None and count and nodes.number % count == 0:
+            nodes.move_to(deployment[f"{role}_nodes_per_replica"], nodes.value // count)
+        elif nodes.exists:
+            problem = f"cannot be divided by num_{role}_replicas"
+            nodes.ask(f"write the size of one replica as {role}_nodes_per_replica", problem)
+
+
+STEPS = (
+    cache_offload,
+    flat_router_keys,
+    router,
+    nodes_per_replica,
+    Move(INFERENCE, "deployment.prefill_env_overrides", "deployment.prefill_env_vars", since="0.7.0"),
+    Move(INFERENCE, "deployment.decode_env_overrides", "deployment.decode_env_vars", since="0.7.0"),
+)
