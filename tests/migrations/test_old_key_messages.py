@@ -65,7 +65,7 @@ def test_a_valid_config_loads_no_table_of_old_keys(tmp_path):
     (tmp_path / "orch.toml").write_text("group_size = 2\n[model]\nname = 'Qwen/Qwen3-4B'\n")
     script = (
         "import sys; from prime_configs.commands.main import main; assert main(['validate', 'orch.toml']) == 0;"
-        "print([name for name in sys.modules if any(word in name for word in ('old_keys', 'upgrading', '.migrations'))])"
+        "print([name for name in sys.modules if {'old_keys', 'upgrading', 'migrations'} & {*name.split('.')}])"
     )
     run = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True)
     assert run.stdout.splitlines()[-1] == "[]"

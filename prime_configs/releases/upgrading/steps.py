@@ -89,8 +89,8 @@ class Drop(Step):
     def outcome(self, value: Any = ABSENT) -> str:
         if self.effect is None or any(same(value, safe) for safe in self.safe):
             return "delete it"
-        unless = f"unless it is {_alternatives(self.safe)}, " if self.safe and value is ABSENT else ""
-        return f"delete it; {unless}{self.effect}"
+        harmless = f" (no change for {_alternatives(self.safe)})" if self.safe and value is ABSENT else ""
+        return f"delete it{harmless}; {self.effect}"
 
     def apply(self, draft: Draft) -> None:
         for _, spot in self._found(draft):
