@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
+from pydantic_core import PydanticCustomError
 
-from prime_configs.core.faults import MISSING_KEY, MISSING_TAG, UNKNOWN_KEY, UNKNOWN_TAG, Fault, faults_in
+from prime_configs.core.defaults import complete
+from prime_configs.core.faults import MISSING_KEY, MISSING_TAG, UNKNOWN_KEY, UNKNOWN_TAG, Fault, as_error, faults_in
 from prime_configs.core.findings import Finding
-from prime_configs.core.layouts import Key, Layout, layout_of, variant_of
+from prime_configs.core.layouts import Key, Layout, layout_of
 from prime_configs.core.paths import ABSENT, KeyPath, matches
 from prime_configs.core.records import Derivation, Record, Trace, snapshot
 from prime_configs.core.rules import Unsettled
 from prime_configs.core.shapes import Shape
-from prime_configs.core.tables import NONE, Table, plain, tracked
+from prime_configs.core.tables import NONE, Table, plain, tracked, with_objects
 
 if TYPE_CHECKING:
     from prime_configs.core.config import BaseConfig
 
-Handler = Callable[[Any], Any]
 _set = object.__setattr__
 
 
@@ -30,18 +31,20 @@ class Builder:
     def __init__(
         self,
         record: Record,
-        finish: Callable[[BaseConfig], None],
         *,
         partial: bool,
         is_from_flag: Callable[[KeyPath], bool],
+        strength: Callable[[KeyPath], int],
         context: Any,
     ) -> None:
         self.record = record
         self.is_from_flag = is_from_flag
+        self.strength = strength
         self.faults: list[Fault] = []
         self.findings: list[Finding] = []
         self.unsettled: list[KeyPath] = []
-        self._finish = finish
+        self.unchecked: list[tuple[KeyPath, BaseConfig]] = []
+        """The sections whose "after" validators are still to run, children first."""
         self._partial = partial
         self._context = context
         self._rewriting: KeyPath = ()
@@ -52,37 +55,50 @@ class Builder:
     def unsettle(self, key: KeyPath) -> None:
         self.unsettled.append(self._rewriting + key)
 
+    def supersede(self, origin: KeyPath) -> None:
+        self.record.superseded.append(origin)
+
     def copied(self, key: KeyPath, value: Any, source: KeyPath, why: str) -> None:
         self.record.derivations.append(Derivation(self._rewriting, key, plain(value), (source,), why, copied=True))
 
-    def section(self, cls: type[BaseConfig], table: Table, path: KeyPath, handler: Handler | None = None) -> Any:
-        """`handler` is pydantic's own validation of the fields, if pydantic is the caller."""
-        if not layout_of(cls).needs_model_schema:
-            return self._fill(path, cls, table, None)
+    def section(self, cls: type[BaseConfig], raw: Any, path: KeyPath) -> Any:
+        """`raw` is a Table, unless the class has validators that can make one of it."""
+        layout = layout_of(cls)
+        if layout.validators.read_input:
+            return self._through_validators(layout, raw, path)
+        return self._fill(layout, raw, path)
+
+    def _through_validators(self, layout: Layout, raw: Any, path: KeyPath) -> Any:
+        table = raw if isinstance(raw, Table) else tracked({}, self.record.origin(path))
+        withheld: list[Fault] = []
+
+        def build(data: Any) -> BaseConfig:
+            if not isinstance(data, (Mapping, layout.cls)):
+                raise PydanticCustomError("model_type", "Input should be a table")
+            table.become(snapshot(data))
+            earlier = len(self.faults)
+            config = self._fill(layout, table, path)
+            if layout.validators.wrap and self.faults[earlier:]:  # It may want to catch them.
+                withheld[:], self.faults[earlier:] = self.faults[earlier:], []
+                raise as_error(layout.cls, withheld, path)
+            return config
+
         try:
-            if handler is not None:
-                return self._fill(path, cls, table, handler)
-            table.handover = functools.partial(self._fill, path)
-            return cls.__pydantic_validator__.validate_python(table, context=self._context)
+            return layout.validators.around(build, plain(raw), self._context)
         except ValidationError as error:
-            faults = faults_in(error, Shape(cls), table, path)
-            self.faults += [f for f in faults if not (f.kind == MISSING_KEY and self._is_partial(f.path))]
+            self.faults += withheld or faults_in(error, Shape(layout.cls), raw, path)
         except Unsettled:
             pass
-        finally:
-            table.handover = None
         return ABSENT
 
-    def _fill(self, path: KeyPath, cls: type[BaseConfig], table: Table, handler: Handler | None) -> BaseConfig:
-        layout = layout_of(cls)
+    def _fill(self, layout: Layout, table: Table, path: KeyPath) -> BaseConfig:
         self._rewrite(layout, table, path)
-        if handler is not None and layout.needs_model_schema:
-            config = self._fill_by_pydantic(layout, table, path, handler)
-        else:
-            config = self._fill_key_by_key(layout, table, path)
+        config = self._fill_key_by_key(layout, table, path)
+        if layout.needs_model_schema:
+            config = self._fill_by_pydantic(layout, table, path, config)
         _set(config, "__trace__", Trace(self.record, path, table))
-        if not path:
-            self._finish(config)
+        if layout.validators.after:
+            self.unchecked.append((path, config))
         return config
 
     def _rewrite(self, layout: Layout, table: Table, path: KeyPath) -> None:
@@ -100,13 +116,16 @@ class Builder:
                     table[name] = None
 
     def _fill_key_by_key(self, layout: Layout, table: Table, path: KeyPath) -> BaseConfig:
+        """All but the keys that are left to pydantic."""
         values = {} if self._is_partial(path) else self._defaults(layout, table, path)
         extras: dict[str, Any] = {}
         for name, raw in table.items():
+            if name in layout.left_to_pydantic:
+                continue
             key = layout.keys.get(name)
             if key is None:
                 if layout.extra == "allow" and isinstance(name, str):
-                    extras[name] = plain(raw)
+                    extras[name] = with_objects(raw)
                 elif layout.extra != "ignore":
                     self.faults.append(Fault(UNKNOWN_KEY, (*path, name), raw, section=layout.cls))
             elif (value := self._value(key.shape, raw, (*path, name), key)) is ABSENT:
@@ -121,29 +140,65 @@ class Builder:
         _set(config, "__pydantic_private__", None)
         return config
 
-    def _fill_by_pydantic(self, layout: Layout, table: Table, path: KeyPath, handler: Handler) -> BaseConfig:
-        """For a class with validators of its own. pydantic hands each section inside back to `_fill`."""
-        handed: list[Table] = []
-        fields = plain(table) | {key.name: table[key.name] for key in layout.nested if key.name in table}
-        for key in layout.nested:
-            if isinstance(table.get(key.name), Table):
-                _complete(table[key.name], key.shape, key)
-            for inner, inner_path in _section_tables(key.shape, table.get(key.name), (*path, key.name)):
-                inner.handover = functools.partial(self._fill, inner_path)
-                handed.append(inner)
-        try:
-            config: BaseConfig = handler(fields)
-        finally:
-            for inner in handed:
-                inner.handover = None
+    def _fill_by_pydantic(self, layout: Layout, table: Table, path: KeyPath, draft: BaseConfig) -> BaseConfig:
+        """Add the keys that `draft` leaves to pydantic. After any fault, the draft is all that can be had."""
+        broken = {fault.path[len(path)] for fault in self.faults if fault.path[: len(path)] == path != fault.path}
+        fields = Table(draft) | dict.fromkeys(broken & layout.keys.keys(), ABSENT)
+        for name, value in layout.constants.items():
+            if name not in table and fields.get(name) is value:
+                del fields[name]  # A default need not be of the key's type.
+        handed = []
+        for name in layout.left_to_pydantic & table.keys():
+            key = layout.keys.get(name)
+            inner = list(self._hand_over(key.shape, table[name], (*path, name), key)) if key else []
+            fields[name] = table[name] if inner else with_objects(table[name])
+            handed += inner
 
-        config.__pydantic_fields_set__.difference_update(table.keys() - table.written())
+        whole = Table(fields)
+        whole.handover = lambda cls, handler: handler(fields)
+        try:
+            config: BaseConfig = layout.cls.__pydantic_validator__.validate_python(
+                whole, context=self._context, by_name=True
+            )
+        except ValidationError as error:
+            faults = faults_in(error, Shape(layout.cls), table, path)
+            new = (fault for fault in faults if broken.isdisjoint(fault.path[len(path) :][:1]))
+            self.faults += [f for f in new if not (f.kind == MISSING_KEY and self._is_partial(f.path))]
+            return draft
+        except Unsettled:
+            return draft
+        finally:
+            for inner_table in handed:
+                inner_table.handover = None
+
+        config.__pydantic_fields_set__.difference_update(fields.keys() - table.written())
         for key in layout.nested:
-            if key.name not in config.__pydantic_fields_set__:
-                default = snapshot(config.__dict__[key.name])
-                config.__dict__[key.name] = self._value(key.shape, tracked(default, None), (*path, key.name), key)
-                if config.__dict__[key.name] is ABSENT:
-                    del config.__dict__[key.name]
+            if key.name not in fields and key.name in layout.left_to_pydantic:
+                # pydantic's default may be shared between configs, and rules are about to edit this one.
+                default = tracked(snapshot(config.__dict__.pop(key.name)), None)
+                if (value := self._value(key.shape, default, (*path, key.name), None)) is not ABSENT:
+                    config.__dict__[key.name] = value
+        ordered = {name: config.__dict__[name] for name in layout.keys if name in config.__dict__}
+        _set(config, "__dict__", ordered | config.__dict__)
+        return config
+
+    def _hand_over(self, shape: Shape, raw: Any, path: KeyPath, key: Key | None = None) -> Iterator[Table]:
+        """Each section's table in `raw`, marked so that pydantic brings it back here to be built."""
+        if isinstance(raw, Table) and shape.sections:
+            chosen = complete(raw, shape, key, path, self.record)
+            raw.handover = functools.partial(self._take_back, chosen, raw, path)
+            yield raw
+        elif isinstance(raw, Table) and shape.entry:
+            for name, inner in raw.items():
+                yield from self._hand_over(shape.entry, inner, (*path, name))
+        elif isinstance(raw, list) and shape.item:
+            for index, inner in enumerate(raw):
+                yield from self._hand_over(shape.item, inner, (*path, index))
+
+    def _take_back(self, chosen: Any, table: Table, path: KeyPath, cls: type[BaseConfig], handler: Any) -> Any:
+        config = self.section(chosen if chosen and issubclass(chosen, cls) else cls, table, path)
+        if config is ABSENT:
+            raise Unsettled(path)
         return config
 
     def _defaults(self, layout: Layout, table: Table, path: KeyPath) -> dict[str, Any]:
@@ -151,56 +206,61 @@ class Builder:
         for key in layout.varying:
             if key.name in table:
                 continue
-            if key.required:
-                self.faults.append(Fault(MISSING_KEY, (*path, key.name), shape=key.shape, section=layout.cls))
-                value = ABSENT
-            elif key.default_class is not None:
-                default = Table()
-                default.cls = key.default_class
-                value = self._table(key.shape, default, (*path, key.name), key)
-            elif key.shape.nested:
-                value = self._value(key.shape, tracked(key.default_input, None), (*path, key.name), None)
-            else:
-                value = key.default()
+            value = self._default(key, (*path, key.name), layout)
             if value is ABSENT:
                 del values[key.name]
             else:
                 values[key.name] = value
         return values
 
+    def _default(self, key: Key, path: KeyPath, layout: Layout) -> Any:
+        if key.required:
+            self.faults.append(Fault(MISSING_KEY, path, shape=key.shape, section=layout.cls))
+            return ABSENT
+        if key.default_class is not None:
+            table = Table()
+            table.cls = key.default_class
+            return self._table(key.shape, table, path, key)
+        default = key.default_input() if key.shape.nested else key.default()
+        if key.may_vary:
+            self.record.drawn[path] = default if key.shape.nested else snapshot(default)
+        return self._value(key.shape, tracked(default, None), path, None) if key.shape.nested else default
+
     def _value(self, shape: Shape, raw: Any, path: KeyPath, key: Key | None) -> Any:
         if shape.nested:
             if isinstance(raw, Table) and shape.sections:
                 return self._table(shape, raw, path, key)
             if isinstance(raw, list) and shape.item:
-                return self._items(shape, shape.item, raw, path)
+                items = [self._value(shape.item, inner, (*path, index), None) for index, inner in enumerate(raw)]
+                return items if self._is_sound(shape, raw, items, path) else ABSENT
             if isinstance(raw, Table) and shape.entry:
                 entries = {name: self._value(shape.entry, inner, (*path, name), None) for name, inner in raw.items()}
-                return ABSENT if any(entry is ABSENT for entry in entries.values()) else entries
+                return entries if self._is_sound(shape, raw, list(entries.values()), path) else ABSENT
             if (raw is None and shape.nullable) or raw in shape.choices:
                 return raw
             if not (shape.scalars or shape.opaque):
+                if len(shape.sections) == 1 and layout_of(shape.sections[0]).validators.read_input:
+                    return self.section(shape.sections[0], raw, path)
                 self.faults.append(Fault("list_type" if shape.item else "model_type", path, raw, shape))
                 return ABSENT
         try:
-            return shape.convert(plain(raw) if isinstance(raw, (dict, list)) else raw)
+            return shape.convert(with_objects(raw) if isinstance(raw, (dict, list)) else raw)
         except ValidationError as error:
             self.faults += faults_in(error, shape, raw, path)
             return ABSENT
 
-    def _items(self, shape: Shape, item: Shape, raw: list[Any], path: KeyPath) -> Any:
-        items = [self._value(item, inner, (*path, index), None) for index, inner in enumerate(raw)]
+    def _is_sound(self, shape: Shape, raw: Any, entries: list[Any], path: KeyPath) -> bool:
         if not shape.bounds.get("min_length", 0) <= len(raw) <= shape.bounds.get("max_length", len(raw)):
             kind = "too_short" if len(raw) < shape.bounds.get("min_length", 0) else "too_long"
             self.faults.append(Fault(kind, path, raw, shape))
-            return ABSENT
-        return ABSENT if any(entry is ABSENT for entry in items) else items
+            return False
+        return all(entry is not ABSENT for entry in entries)
 
     def _table(self, shape: Shape, table: Table, path: KeyPath, key: Key | None) -> Any:
         if shape.tag and shape.tag not in table and table.cls is None and self._is_partial(path):
             # The base may hold the tag, so give the overlay the benefit of the doubt.
             return self.section(min(shape.sections, key=lambda cls: len(table.keys() - cls.model_fields)), table, path)
-        cls = _complete(table, shape, key)
+        cls = complete(table, shape, key, path, self.record)
         if cls is None:
             self.faults.append(Fault(UNKNOWN_TAG if shape.tag in table else MISSING_TAG, path, table, shape))
             return ABSENT
@@ -209,38 +269,3 @@ class Builder:
     def _is_partial(self, path: KeyPath) -> bool:
         """Whether a base could still add keys here. It cannot inside a list, as lists replace each other whole."""
         return self._partial and not any(isinstance(part, int) for part in path)
-
-
-def _complete(table: Table, shape: Shape, key: Key | None) -> type[BaseConfig] | None:
-    """Add what the key's default says to a table written for it, and return the class that it stands for."""
-    if key is not None and shape.tag and shape.tag not in table:
-        if key.implied_tag is not None:
-            table.place(shape.tag, key.implied_tag, None)
-        elif table.source is None and table.cls in shape.sections:
-            table.place(shape.tag, table.cls.model_fields[shape.tag].default, None)
-    cls = variant_of(shape, table)
-    if cls is not None and table.cls is not None and issubclass(table.cls, cls):
-        cls = table.cls
-    if key is not None and cls is not None and isinstance(key.field.default, cls):
-        _add_defaults(table, snapshot(key.field.default))
-        cls = type(key.field.default)
-    return cls
-
-
-def _add_defaults(table: Table, defaults: dict[str, Any]) -> None:
-    for name, default in defaults.items():
-        if name not in table:
-            table.place(name, tracked(default, None), None)
-        elif isinstance(table[name], Table) and getattr(default, "cls", None):
-            _add_defaults(table[name], default)
-
-
-def _section_tables(shape: Shape, raw: Any, path: KeyPath) -> Iterator[tuple[Table, KeyPath]]:
-    if isinstance(raw, Table) and shape.sections:
-        yield raw, path
-    elif isinstance(raw, Table) and shape.entry:
-        for name, inner in raw.items():
-            yield from _section_tables(shape.entry, inner, (*path, name))
-    elif isinstance(raw, list) and shape.item:
-        for index, inner in enumerate(raw):
-            yield from _section_tables(shape.item, inner, (*path, index))

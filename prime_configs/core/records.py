@@ -11,7 +11,7 @@ from prime_configs.core.diagnostics import ConfigError
 from prime_configs.core.display import shown_key
 from prime_configs.core.paths import ABSENT, KeyPath, as_path, child, lookup, starts_with
 from prime_configs.core.shapes import is_section
-from prime_configs.core.tables import Table, Variant, origin_of, plain
+from prime_configs.core.tables import Table, Variant, as_input, origin_of
 
 if TYPE_CHECKING:
     from prime_configs.core.config import BaseConfig
@@ -51,11 +51,26 @@ class Record:
         self.table = table
         """The input after shorthands."""
         self.derivations: list[Derivation] = []
+        self.drawn: dict[KeyPath, Any] = {}
+        """The defaults that came from a function, which may give another the next time."""
+        self.implied: dict[KeyPath, Any] = {}
+        """The values that config objects in the input have without saying, and that a table would have to say."""
+        self.is_finished = False
+        self.superseded: list[KeyPath] = []
+        """Keys of `given` that a later layer overrode under another name."""
         self.allowed_keys: tuple[KeyPath, ...] = ()
         self.loaded_from: Any = None
         """The layers, if `loading` made the input."""
         self._by_target: dict[KeyPath, int] = {}
         self._indexed = 0
+
+    def standing(self, table: dict[str, Any]) -> dict[str, Any]:
+        """A copy of the merged input, without the keys that were superseded."""
+        copy: dict[str, Any] = snapshot(table)
+        for path in self.superseded:
+            if isinstance(holder := lookup(copy, path[:-1]), dict):
+                holder.pop(path[-1], None)
+        return copy
 
     def origin(self, path: KeyPath) -> KeyPath | None:
         """Where the input for the key at `path` was written; None if nobody wrote it."""
@@ -92,9 +107,9 @@ def given(config: BaseConfig) -> dict[str, Any]:
     if trace is None:
         return {name: snapshot(value) for name, value in config if name in config.model_fields_set}
     if not trace.path:
-        return snapshot(trace.record.given)  # type: ignore[no-any-return]
+        return _with_unrepeatable(snapshot(trace.record.given), config, trace)
 
-    table: dict[str, Any] = plain(trace.table)
+    table = _with_unrepeatable(as_input(trace.table), config, trace)
     for derivation in _from_above(trace):
         target = derivation.target
         if len(target) > len(trace.path):
@@ -102,6 +117,35 @@ def given(config: BaseConfig) -> dict[str, Any]:
         elif isinstance(replacement := lookup(derivation.value, trace.path[len(target) :]), dict):
             table = dict(snapshot(replacement))
     return table
+
+
+def given_by_own_names(config: BaseConfig, trace: Trace) -> dict[str, Any]:
+    """Like `given`, but with each key under the name that its class declares, whichever spelling was used."""
+    if trace.path:
+        return dict(snapshot(config))
+    table = _with_unrepeatable(as_input(trace.table, only_written=True), config, trace)
+    return dict(table)
+
+
+def _with_unrepeatable(table: dict[str, Any], config: BaseConfig, trace: Trace) -> dict[str, Any]:
+    """Add the unwritten values that `table` would not resolve to a second time, such as a random id."""
+    record = trace.record
+    for path, value in (record.drawn | record.implied).items():
+        if not starts_with(path[:-1], trace.path) or record.derivation(path) is not None:
+            continue
+        key = path[len(trace.path) :]
+        field = getattr(type(lookup(config, key[:-1])), "__pydantic_fields__", {}).get(key[-1])
+        if path in record.implied or (field and field.default_factory and snapshot(field.default_factory()) != value):
+            _put(table, key if trace.path else written_spelling(record, path), snapshot(value))
+    return table
+
+
+def written_spelling(record: Record, path: KeyPath) -> KeyPath:
+    """`path`, with as much of it as was written spelled the way that it was."""
+    for depth in range(len(path), 0, -1):
+        if (origin := record.origin(path[:depth])) is not None:
+            return origin + path[depth:]
+    return path
 
 
 def _from_above(trace: Trace) -> Iterator[Derivation]:
@@ -133,21 +177,15 @@ def snapshot(value: Any, path: KeyPath = ()) -> Any:
         raise ConfigError.of("too-large", message)
     if isinstance(value, Mapping):
         table = {key: v if type(v) in _SCALARS else snapshot(v, (*path, key)) for key, v in value.items()}
-        return _variant(value.cls, table) if isinstance(value, Variant) else table
+        return Variant.of(value.cls, table) if isinstance(value, Variant) else table
     if isinstance(value, list) or type(value) is tuple:
         return [snapshot(item, (*path, index)) for index, item in enumerate(value)]
     if isinstance(value, BaseModel) and is_section(type(value)):
-        return _variant(type(value), _own_tags(value) | given(value))  # type: ignore[arg-type]
+        return Variant.of(type(value), own_tags(value) | given(value))  # type: ignore[arg-type]
     return value
 
 
-def _variant(cls: type[BaseModel], table: dict[str, Any]) -> Variant:
-    variant = Variant(table)
-    variant.cls = cls
-    return variant
-
-
-def _own_tags(config: BaseModel) -> dict[str, Any]:
+def own_tags(config: BaseModel) -> dict[str, Any]:
     """The keys that can have just one value. An object's class implies them, but a table has to say them."""
     return {
         name: field.default

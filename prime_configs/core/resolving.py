@@ -5,13 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from prime_configs.core.building import Builder, Handler
-from prime_configs.core.deriving import Deriver, unsettle
-from prime_configs.core.faults import Fault
+from pydantic import ValidationError
+
+from prime_configs.core.building import Builder
+from prime_configs.core.deriving import Deriver, sections_of, unsettle
+from prime_configs.core.faults import Fault, faults_in
 from prime_configs.core.findings import Finding
+from prime_configs.core.layouts import layout_of
 from prime_configs.core.mentions import Narrator
-from prime_configs.core.paths import ABSENT, KeyPath
+from prime_configs.core.paths import ABSENT, KeyPath, lookup, starts_with
 from prime_configs.core.records import Record
+from prime_configs.core.shapes import Shape
 from prime_configs.core.tables import tracked
 
 if TYPE_CHECKING:
@@ -38,7 +42,7 @@ class Resolution(Generic[C]):
         allowed_keys: Iterable[KeyPath] = (),
         unsettled: Iterable[KeyPath] = (),
         is_from_flag: Callable[[KeyPath], bool] = lambda origin: False,
-        handler: Handler | None = None,
+        strength: Callable[[KeyPath], int] = lambda origin: 0,
         context: Any = None,
     ) -> None:
         self.record = Record(table, tracked(table, ()))
@@ -46,24 +50,27 @@ class Resolution(Generic[C]):
         self._cls = cls
         self._verdict_only = verdict_only
         self._findings: list[Finding] = []
-        self._failed = False
-        self._builder = Builder(self.record, self._finish, partial=partial, is_from_flag=is_from_flag, context=context)
+        self._faulty: list[KeyPath] = []
+        self._builder = Builder(
+            self.record, partial=partial, is_from_flag=is_from_flag, strength=strength, context=context
+        )
         self._builder.unsettled += unsettled
 
-        root = self._builder.section(cls, self.record.table, (), handler)
+        root = self._builder.section(cls, self.record.table, ())
         self.root: Any = root
         """As much of the config as could be built."""
-        self._phrase(self._builder.faults)
+        meant = self._phrase(self._builder.faults)
+        if root is not ABSENT and not (self._faulty and verdict_only):
+            self._derive([*self._builder.unsettled, *meant])
+            self._run_after_validators(context)
+        self.record.is_finished = True
         self.findings = list(dict.fromkeys(self._findings + self._builder.findings))
-        self.ok = not self._failed and root is not ABSENT and all(f.severity != "error" for f in self.findings)
+        self.ok = not self._faulty and root is not ABSENT and all(f.severity != "error" for f in self.findings)
         self.config: C | None = root if self.ok and not partial else None
 
-    def _finish(self, root: BaseConfig) -> None:
-        """Called as soon as the fields are typed, so that the root's own pydantic validators see derived values."""
-        meant = self._phrase(self._builder.faults)
-        if self._failed and self._verdict_only:
-            return
-        for path in (*self._builder.unsettled, *meant):
+    def _derive(self, untrusted: list[KeyPath]) -> None:
+        root = self.root
+        for path in untrusted:
             unsettle(root, path)
 
         deriver = Deriver(root, self.record)
@@ -75,9 +82,28 @@ class Resolution(Generic[C]):
             if overwrite := narrator.overwrite(target, *replacement):
                 self._findings.append(overwrite)
 
+    def _run_after_validators(self, context: Any) -> None:
+        """As in pydantic, they only see a section in which nothing has failed."""
+        for path, section in self._builder.unchecked:
+            parts = [part for _, part in sections_of(section)]
+            is_whole = all(part.__dict__.keys() >= type(part).__pydantic_fields__.keys() for part in parts)
+            if (
+                not is_whole
+                or lookup(self.root, path) is not section
+                or any(starts_with(p, path) for p in self._faulty)
+            ):
+                continue
+            cls = type(section)
+            try:
+                layout_of(cls).validators.check(section, context)
+            except ValidationError as error:
+                if error.errors()[0]["type"] == "frozen_instance":
+                    raise TypeError(f"{cls.__name__} is frozen; set a value with Follows or derive") from error
+                self._phrase(list(faults_in(error, Shape(cls), {}, path)))
+
     def _phrase(self, faults: list[Fault]) -> set[KeyPath]:
         """Turn the faults into findings, emptying the list. Returns the keys that misspelt ones stood for."""
-        self._failed |= bool(faults)
+        self._faulty += [fault.path for fault in faults]
         if not faults or self._verdict_only:
             return set()
 

@@ -26,6 +26,12 @@ class Rewriting(Protocol):
     def is_from_flag(self, origin: KeyPath) -> bool:
         """Whether the value written at `origin` was typed as a word, which has no quotes to mark it as text."""
 
+    def strength(self, origin: KeyPath) -> int:
+        """The rank of the layer that wrote the value at `origin`. A later layer has a higher one."""
+
+    def supersede(self, origin: KeyPath) -> None:
+        """Leave the key written at `origin` out of a saved config, which has no layers to tell that it lost."""
+
 
 Shorthand = Callable[[Table, Rewriting], None]
 
@@ -40,7 +46,8 @@ class Moved:
     """A key that is read as another: one that was renamed or moved, or with `deprecated=False` an alias.
 
     `both` settles what happens when both are written: an "error", or the "old", the "new" or the "later" one
-    wins, or their tables "merge" with the old one winning.
+    wins, or their tables "merge" with the old one winning. With "layer", the one in the later layer wins, and
+    both in one layer is an error.
     """
 
     def __init__(
@@ -49,7 +56,7 @@ class Moved:
         new: str | KeyPath,
         *,
         deprecated: bool = True,
-        both: Literal["error", "old", "new", "later", "merge"] = "error",
+        both: Literal["error", "old", "new", "later", "layer", "merge"] = "error",
     ) -> None:
         self.old, self.new = as_path(old), as_path(new)
         self.deprecated = deprecated
@@ -68,20 +75,30 @@ class Moved:
 
         name = self.new[-1]
         new_spelling = (*written_as[: -len(self.old)], *self.new)
+        lead = rewriting.strength(written_as) - rewriting.strength(_mention(target, name).path) if name in target else 0
+        if self.both == "layer" and lead:
+            rewriting.supersede(written_as if lead < 0 else _mention(target, name).path)
         if name not in target:
             target.place(name, value, origin)
-        elif self.both == "error":
+        elif self.both == "error" or (self.both == "layer" and lead == 0):
             rewriting.report(_both_spellings(value, written_as, _mention(target, name)))
             rewriting.unsettle(self.new)
             return
-        elif self.both == "new" or (self.both == "later" and order.index(name) > order.index(self.old[-1])):
-            rewriting.report(_loses(value, written_as, _mention(target, name)))
+        elif self._new_wins(order, lead):
+            if lead >= 0 or isinstance(value, (dict, list)):  # Otherwise a later layer overrides it, as layers do.
+                rewriting.report(_loses(value, written_as, _mention(target, name)))
             return
         else:
             _replace(target, name, value, written_as, rewriting, merge=self.both == "merge")
         if self.deprecated:
             message = f"{shown_key(written_as)} is deprecated, and read as {shown_key(new_spelling)}"
             rewriting.report(Finding("warning", "deprecated", message, written_as, f"write {shown_key(new_spelling)}"))
+
+    def _new_wins(self, order: list[Any], lead: int) -> bool:
+        """`order` has the table's keys as they first appeared, and `lead` is by how many layers the old one is later."""
+        if self.both == "later":
+            return order.index(self.new[-1]) > order.index(self.old[-1])
+        return self.both == "new" or (self.both == "layer" and lead < 0)
 
 
 class Removed:
@@ -105,8 +122,9 @@ def _replace(target: Table, name: Any, value: Any, origin: KeyPath, rewriting: R
         for key, inner in value.items():
             _replace(earlier, key, inner, value.origin(key) or origin, rewriting, merge=True)
         return
-    if name in target and earlier != value and (earlier_origin := target.origin(name)):
-        rewriting.report(_loses(earlier, earlier_origin, Mention(origin, shown(value, origin))))
+    loser = target.origin(name) if earlier != value else None
+    if loser and (isinstance(earlier, dict) or rewriting.strength(loser) >= rewriting.strength(origin)):
+        rewriting.report(_loses(earlier, loser, Mention(origin, shown(value, origin))))
     target.place(name, value, origin)
 
 

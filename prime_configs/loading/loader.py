@@ -165,6 +165,7 @@ def resolve(cls: type[C], stack: Stack, policy: Policy, *, verdict_only: bool = 
             allowed_keys=policy.allow_keys,
             unsettled=unresolved,
             is_from_flag=stack.is_from_flag,
+            strength=stack.strength,
         )
 
     if stack.references and is_marked(stack.merged):

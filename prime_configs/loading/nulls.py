@@ -20,9 +20,9 @@ def saved_table(config: BaseConfig, unresolved: dict[str, Any] | None) -> dict[s
     Shorthands see "None" as text, so some tell it from a true null. A spelling is therefore proved by reloading.
     """
     cls, trace = type(config), trace_of(config)
-    written = given(config) if unresolved is None else snapshot(unresolved)
     if trace is None or trace.path:  # A section need not equal itself when it is loaded alone.
-        return with_sentinels(cls, written)
+        return with_sentinels(cls, given(config))
+    written = trace.record.standing(trace.record.given if unresolved is None else unresolved)
 
     spellings = {path: [NONE, ABSENT] for path in _null_keys(cls, written)}
     for path, options in spellings.items():

@@ -147,6 +147,10 @@ class Stack:
         layer = self.layer_of(path)
         return layer is not None and layer.document is None and layer.origin is not None
 
+    def strength(self, path: KeyPath) -> int:
+        layer = self.layer_of(path)
+        return -1 if layer is None else self.layers.index(layer)
+
     @contextmanager
     def reading(self) -> Iterator[None]:
         """A ConfigError in the block is noted as a layer that could not be read."""
@@ -181,10 +185,20 @@ class Stack:
         layer.origin = origin
         self.add(layer)
         self.diagnostics += document.warnings
+        if at and self._is_a_whole_config(layer):
+            message = f"this file is read as the section {shown_key(at)}, but its keys are those of a whole config"
+            hint = "put the files before the flags"
+            self.diagnostics.append(Diagnostic("warning", "launch-line", message, hint=hint, origin=origin))
         if reader and document.marked_encoding and not is_yaml:
             message = f"{reader} cannot read this file: it is {document.marked_encoding.upper()} with a byte-order mark"
             hint = "save it as UTF-8 without a byte-order mark (BOM)"
             self.diagnostics.append(Diagnostic("warning", "encoding", message, file=document.file, line=1, hint=hint))
+
+    def _is_a_whole_config(self, layer: Layer) -> bool:
+        """As in `--wandb @ run.toml`, where the flag was meant to stand alone."""
+        keys = layer.value if isinstance(layer.value, dict) else ()
+        fits_the_root = all(find_targets(self.cls, (key,)) for key in keys)
+        return fits_the_root and not all(find_targets(self.cls, (*layer.at, key)) for key in keys)
 
     def _yaml_layer(self, document: Document, at: KeyPath) -> Layer:
         """Makes allowances for files that were written for OmegaConf and Hydra."""

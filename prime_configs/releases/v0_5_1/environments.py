@@ -1,5 +1,6 @@
 """Environments, and the lists of them for training and for evaluation."""
 
+import functools
 from typing import Literal
 
 from pydantic import Field
@@ -15,7 +16,7 @@ from prime_configs.releases.common.sampling import entries_inherit
 from prime_configs.releases.common.types import Natural, OpenTable, Positive
 from prime_configs.releases.v0_5_1.sampling import EvalSamplingConfig, TrainSamplingConfig
 
-OLD_GROUP_SIZE_KEY = Moved("rollouts_per_example", "group_size", deprecated=False)
+OLD_GROUP_SIZE_KEY = Moved("rollouts_per_example", "group_size", deprecated=False, both="layer")
 _ROLLOUTS_PER_WORKER = 256
 _WORKERS_FOR_A_WHOLE_DATASET = 4
 _TOY_ENVIRONMENT = "reverse-text"
@@ -109,7 +110,7 @@ class EnvConfig(Workers):
     """Further fields of a rollout's state to keep in the saved rollouts."""
 
     __shorthands__ = [
-        Moved("timeout_seconds", "timeout", deprecated=False),
+        Moved("timeout_seconds", "timeout", deprecated=False, both="layer"),
         NumbersFromText("args", "extra_env_kwargs"),
     ]
     __rules__ = [name_is_free, pass_limits_on, id_is_given]
@@ -151,7 +152,7 @@ class EvalEnvConfig(EvalSchedule, EnvConfig):
 
 
 class TrainConfig(Workers):
-    env: list[TrainEnvConfig] = Field(default_factory=lambda: [TrainEnvConfig()])
+    env: list[TrainEnvConfig] = Field(default_factory=functools.cache(lambda: [TrainEnvConfig()]))
     """The environments that training examples come from."""
     sampling: TrainSamplingConfig = Field(default_factory=TrainSamplingConfig)
     """Sampling for every training environment that does not set its own."""
@@ -165,7 +166,7 @@ class TrainConfig(Workers):
 
 
 class EvalConfig(EvalSchedule, Workers):
-    env: list[EvalEnvConfig] = Field(default_factory=lambda: [EvalEnvConfig()])
+    env: list[EvalEnvConfig] = Field(default_factory=functools.cache(lambda: [EvalEnvConfig()]))
     """The environments to evaluate on. Each takes the keys that it leaves out from this section."""
     sampling: EvalSamplingConfig = Field(default_factory=EvalSamplingConfig)
     """Sampling for every evaluation environment that does not set its own."""
@@ -176,7 +177,10 @@ class EvalConfig(EvalSchedule, Workers):
     cancel_inflight_rollouts_on_eval: bool = False
     """Cancel unfinished training rollouts when an evaluation starts, so that it has the servers to itself."""
 
-    __shorthands__ = [OLD_GROUP_SIZE_KEY, Moved("skip_eval_on_restart", "skip_eval_on_resume", deprecated=False)]
+    __shorthands__ = [
+        OLD_GROUP_SIZE_KEY,
+        Moved("skip_eval_on_restart", "skip_eval_on_resume", deprecated=False, both="layer"),
+    ]
     __rules__ = [
         *entries_inherit("env", [*Workers.model_fields, *EvalSchedule.model_fields], EvalSamplingConfig),
         count_eval_workers,

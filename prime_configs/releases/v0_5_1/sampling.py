@@ -4,7 +4,7 @@ from prime_configs.core.shorthands import Moved
 from prime_configs.releases.common.sampling import BaseEvalSamplingConfig, BaseSamplingConfig
 from prime_configs.releases.common.types import Natural, NonNegative
 
-_OLD_LENGTH_KEY = Moved("max_tokens", "max_completion_tokens")
+_OLD_LENGTH_KEY = Moved("max_tokens", "max_completion_tokens", both="layer")
 
 
 class TrainSamplingConfig(BaseSamplingConfig):
