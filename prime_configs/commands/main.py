@@ -36,7 +36,7 @@ examples:
   prime-configs validate @ rl.toml @ slurm.toml --trainer.optim.lr 1e-5
   prime-configs explain rl.toml --key inference.parallel.dp
 
-Run "prime-configs COMMAND --help" for its options, or "prime-configs --version".
+See prime-configs COMMAND --help for its options, and prime-configs --version.
 Exit status: 0 if all is well, 1 for a bad config, 2 for bad usage."""
 
 

@@ -10,8 +10,9 @@ from prime_configs.releases import KINDS, RELEASES
 def add_arguments(parser: Parser) -> None:
     parser.usage = "%(prog)s PATH... --to RELEASE [OPTIONS]"
     parser.epilog = """\
-Prints a diff, what each change means, and the changed defaults that a file relies on.
-Exits with 1 if something is left for you to decide; --write leaves such a file alone."""
+Prints a diff, what each change means, and the changed defaults that a file
+relies on. Exits with 1 if something is left for you to decide; --write leaves
+such a file alone."""
     add = parser.add_argument
     add("paths", nargs="+", metavar="PATH", help="a TOML file, or a folder of them")
     add("--to", type=release_name, required=True, metavar="RELEASE", help=listed(RELEASES))

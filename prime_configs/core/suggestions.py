@@ -27,13 +27,13 @@ def key_hint(root: type[BaseConfig], section: type[BaseConfig] | None, path: Key
     spellings = {str(move.old[0]): move.new for move in (layout.moves if layout else ()) if len(move.old) == 1}
     spellings |= {key: (key,) for key in known}
 
+    if "." in name and name.partition(".")[0] in spellings:
+        return f"quotes make it one key; write {shown(name)[1:-1]} without them", None
     homes = _homes(root, name.replace("-", "_"), above)
     if close := nearest(name, spellings, 0.85 if homes else 0.65 if len(name) < 4 else 0.7):
         return f"did you mean {shown_key(spellings[close])}?", above + spellings[close]
     if homes:
         return f"it belongs at {listed(map(shown_key, homes))}", homes[0]
-    if "." in name:
-        return f"quotes make it one key; write {shown(name)[1:-1]} without them", None
     if (close := nearest(name, _paths_by_name(root), 0.85)) and (homes := _homes(root, close, above)):
         return f"did you mean {listed(map(shown_key, homes))}?", homes[0]
     return f"the keys here are {listed(known, 'and')}" if 0 < len(known) <= _MOST_LISTED_KEYS else "delete it", None

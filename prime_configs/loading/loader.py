@@ -11,7 +11,6 @@ from prime_configs.core.diagnostics import ConfigError, ConfigWarning, Diagnosti
 from prime_configs.core.paths import KeyPath, as_path
 from prime_configs.core.records import given, snapshot, trace_of
 from prime_configs.core.resolving import Resolution
-from prime_configs.core.shapes import is_section
 from prime_configs.core.tables import NONE
 from prime_configs.loading.command_line import Setting, split_key
 from prime_configs.loading.key_lookup import find_targets
@@ -135,8 +134,6 @@ def gather(
     references: bool | None = None,
 ) -> Stack:
     """Fill the stack in order of strength: `sources`, the command line's files, variables, flags."""
-    if stack.cls is not None and not is_section(stack.cls):
-        raise TypeError(f"a schema is a subclass of BaseConfig, not {stack.cls!r}")
     if references is not None:
         stack.references = references
     stack.add_sources(sources)

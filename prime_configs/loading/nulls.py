@@ -22,7 +22,7 @@ def saved_table(config: BaseConfig, unresolved: dict[str, Any] | None) -> dict[s
     cls, trace = type(config), trace_of(config)
     if trace is None or trace.path:  # A section need not equal itself when it is loaded alone.
         return with_sentinels(cls, given(config))
-    written = trace.record.standing(trace.record.given if unresolved is None else unresolved)
+    written = given(config) if unresolved is None else trace.record.standing(unresolved)
 
     spellings = {path: [NONE, ABSENT] for path in _null_keys(cls, written)}
     for path, options in spellings.items():

@@ -5,10 +5,12 @@ import re
 from typing import Any, NamedTuple
 
 from prime_configs.core.display import printable
-from prime_configs.core.masking import mask_line
+from prime_configs.core.masking import MASK, is_secret, mask_line
 
 _BEFORE_CARET, _AFTER_CARET = 60, 100
 _LONGEST_MASKED = 20_000
+_LONGEST_SECRET_IN_LINES = 200
+_KEY_OR_HEADER = r"""\[|[ \t]*(?P<key>[\w."' -]{1,200}?)["']?[ \t]*(?:=[ \t]*[^\s=]|:\s)"""
 
 
 class Span(NamedTuple):
@@ -53,11 +55,20 @@ class Lines:
         line = bisect.bisect_right(self._starts, span.start)
         start = self._starts[line - 1]
         end = self._starts[line] - 1 if line < len(self._starts) else len(self._text)
+        if self._continues_a_secret(line):
+            return Place(self._file, line, span.start - start + 1, excerpt=(MASK, "^" * len(MASK)))
         # Masking needs the key, which stands to the left; of a very long line, a bounded stretch will do.
         before = self._text[max(start, span.start - _LONGEST_MASKED) : span.start]
         marked = self._text[span.start : min(span.end, end, span.start + _LONGEST_MASKED)]
         after = self._text[span.start + len(marked) : min(end, span.start + _LONGEST_MASKED)]
         return Place(self._file, line, span.start - start + 1, excerpt=_excerpt(before, marked, after.rstrip("\r")))
+
+    def _continues_a_secret(self, line: int) -> bool:
+        """Whether the line holds no key of its own, and the nearest one above it is a secret's."""
+        for number in range(line, max(line - _LONGEST_SECRET_IN_LINES, 0), -1):
+            if opening := re.compile(_KEY_OR_HEADER).match(self._text, self._starts[number - 1]):
+                return number < line and is_secret(opening["key"] or "")
+        return False
 
 
 def _excerpt(before: str, marked: str, after: str) -> tuple[str, str]:

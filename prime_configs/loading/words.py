@@ -131,7 +131,8 @@ def _read_word(text: str, target: Target, cls: type[BaseConfig], null_is_none: b
         return None if target.undeclared else NONE
     if text in shape.choices or shape.nested:
         return text
-    for candidate in (text, infer(text)):  # The second is for `Literal[1, 2]` and the like.
+    # pydantic does not read text as a `Literal[1, 2]`, a strict number or the like.
+    for candidate in (text, infer(text)) if shape.opaque or shape.custom or not shape.scalars else (text,):
         try:
             value = shape.convert(candidate)
         except ValidationError:

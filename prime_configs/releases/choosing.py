@@ -2,6 +2,7 @@
 
 import functools
 import re
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -142,10 +143,17 @@ def judge(launch: Launch, kind: str | None, pin: Pin | None, policy: Policy) -> 
         message = f"the kind {detection.kind} is a guess: the keys fit {listed(detection.guessed_among, 'and')} alike"
         notes.append(Diagnostic("note", "guessed-kind", message, file=file, hint="name it with --kind"))
 
-    diagnostics = (*with_overlay_hint(report.diagnostics), *notes)
+    diagnostics = (*map(_with_file_in_hint, with_overlay_hint(report.diagnostics)), *notes)
     return Verdict(
         launch, report.ok, diagnostics, detection.kind, release, reason, policy.partial, report.config, stacks(release)
     )
+
+
+def _with_file_in_hint(item: Diagnostic) -> Diagnostic:
+    """A schema does not know its file, so the commands that it suggests say FILE."""
+    if item.file and item.hint and "migrate FILE" in item.hint:
+        return replace(item, hint=item.hint.replace("migrate FILE", f"migrate {shlex.quote(item.file)}"))
+    return item
 
 
 def _misfit(report: Report[BaseConfig]) -> tuple[int, int]:

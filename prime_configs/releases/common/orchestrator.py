@@ -122,6 +122,7 @@ class BaseOrchestratorConfig(RootConfig, RendersPrompts):
     __rules__ = [
         orchestrator_rules.name_the_platform_run,
         orchestrator_rules.pin_rollouts_to_a_server,
+        orchestrator_rules.default_to_counting_rollouts,
         orchestrator_rules.choose_one_batch_unit,
         orchestrator_rules.batch_splits_into_groups,
         orchestrator_rules.cap_holds_a_group,

@@ -28,11 +28,13 @@ def pin_rollouts_to_a_server(config: BaseOrchestratorConfig) -> Outcomes:
 
 
 @sets("batch_size")
+def default_to_counting_rollouts(config: BaseOrchestratorConfig) -> Outcomes:
+    if config.batch_size is None and config.token_batch_size is None:
+        yield derive("batch_size", _DEFAULT_BATCH_SIZE, why="no batch size is written", quiet=True)
+
+
 def choose_one_batch_unit(config: BaseOrchestratorConfig) -> Outcomes:
-    if config.token_batch_size is None:
-        if config.batch_size is None:
-            yield derive("batch_size", _DEFAULT_BATCH_SIZE, why="no batch size is written", quiet=True)
-    elif config.batch_size is not None:
+    if config.batch_size is not None and config.token_batch_size is not None:
         message, hint = "a batch is counted in rollouts or in tokens, not both", 'delete one, or set it to "None"'
         yield reject(message, "token_batch_size", "batch_size", hint=hint)
 

@@ -1,10 +1,10 @@
 """Defaults that changed between 0.5.1 and 0.8."""
 
+from prime_configs.releases.common.models import MODEL_RENDERERS as OLD_MODEL_RENDERERS
 from prime_configs.releases.upgrading.defaults import ChangedDefault
 from prime_configs.releases.upgrading.draft import Spot
 from prime_configs.releases.upgrading.policy import policy_name
 from prime_configs.releases.upgrading.scopes import ENV, INFERENCE, ORCHESTRATOR, RL, SFT, TRAINER, TRAINING_ENV
-from prime_configs.releases.v0_5_1.models import MODEL_RENDERERS as OLD_MODEL_RENDERERS
 from prime_configs.releases.v0_8.models import MODEL_RENDERERS
 
 _MODELS_WITH_NEW_PARSERS = (

@@ -1,0 +1,22 @@
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def plain_environment(monkeypatch):
+    """The developer's own settings must not change what a test sees."""
+    for name in ("PRIME_CONFIGS_RELEASE", "PRIME_LOG_LEVEL", "PRIME_VF_LOG_LEVEL", "NO_COLOR"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    """Writes files into an empty working folder, and returns each one's name."""
+    monkeypatch.chdir(tmp_path)
+
+    def write(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return name
+
+    return write
