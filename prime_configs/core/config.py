@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
 
@@ -9,24 +10,28 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_serializer, m
 from pydantic_core import InitErrorDetails, PydanticCustomError
 
 from prime_configs.core.diagnostics import ConfigError
-from prime_configs.core.paths import KeyPath, lookup
-from prime_configs.core.records import snapshot, trace_of
+from prime_configs.core.layouts import layout_of
+from prime_configs.core.paths import ABSENT, KeyPath, lookup
+from prime_configs.core.records import given, given_by_own_names, snapshot, trace_of
 from prime_configs.core.resolving import Resolution
 from prime_configs.core.rules import Unsettled
 from prime_configs.core.sentinel import keys_saved_as_none
-from prime_configs.core.tables import NONE, Table, plain
+from prime_configs.core.tables import NONE, Table
+from prime_configs.core.validators import take_over_model_validators
 
 if TYPE_CHECKING:
-    from pydantic import SerializationInfo, SerializerFunctionWrapHandler, ValidationInfo
+    from pydantic import GetJsonSchemaHandler, SerializationInfo, SerializerFunctionWrapHandler, ValidationInfo
+    from pydantic_core import CoreSchema
     from typing_extensions import Self
 
-    from prime_configs.core.building import Handler
     from prime_configs.core.layouts import Key
     from prime_configs.core.relations import Follows
     from prime_configs.core.rules import Rule
     from prime_configs.core.shorthands import Shorthand
 
 C = TypeVar("C", bound="BaseConfig")
+
+_BUILDING_SCHEMA = threading.RLock()
 
 
 class Options(NamedTuple):
@@ -84,9 +89,33 @@ class BaseConfig(BaseModel):
         __init__.__pydantic_base_init__ = True
 
         def __getattr__(self, name: str) -> Any:
-            if name in type(self).__pydantic_fields__ and trace_of(self) is not None:
-                raise Unsettled(name)
+            cls = type(self)
+            if name in cls.__pydantic_fields__ or name in cls.__private_attributes__:
+                trace = trace_of(self)
+                if trace and (name in cls.__pydantic_fields__ or self.__pydantic_private__ is None):
+                    raise Unsettled(name)
             return super().__getattr__(name)
+
+        @classmethod
+        def model_rebuild(cls, *, _parent_namespace_depth: int = 2, **options: Any) -> bool | None:
+            # A schema is built on first use, and pydantic 2.12 lets two threads do that at once.
+            with _BUILDING_SCHEMA:
+                depth = _parent_namespace_depth and _parent_namespace_depth + 1
+                return super().model_rebuild(_parent_namespace_depth=depth, **options)
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        super().__pydantic_init_subclass__(**options)
+        cls.__pydantic_custom_init__ = False
+        take_over_model_validators(cls, "_resolve")
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, schema: CoreSchema, handler: GetJsonSchemaHandler, /) -> dict[str, Any]:
+        from prime_configs.core.descriptions import add_descriptions
+
+        json_schema = handler(schema)
+        add_descriptions(cls, handler.resolve_ref_schema(json_schema).get("properties", {}))
+        return json_schema
 
     @classmethod
     def __explain_unknown__(cls, path: KeyPath, value: Any) -> Explanation | None:
@@ -97,11 +126,21 @@ class BaseConfig(BaseModel):
     @classmethod
     def _resolve(cls, data: Any, handler: Any, info: ValidationInfo) -> Any:
         if isinstance(data, Table) and data.handover is not None:
-            return data.handover(cls, data, handler)
-        return _validated(cls, data, handler, info.context) if isinstance(data, Mapping) else handler(data)
+            return data.handover(cls, handler)
+        if isinstance(data, Mapping):
+            return _validated(cls, data, info.context)
+        if isinstance(data, cls):
+            return data
 
+        def as_table(value: Any) -> BaseConfig:
+            table = value if isinstance(value, Mapping) else given(handler(value))
+            return _validated(cls, table, info.context)
+
+        return layout_of(cls).validators.around(as_table, data, info.context)
+
+    # Without a return type, which would take the place of the fields in the JSON Schema of a dump.
     @model_serializer(mode="wrap")
-    def _keep_none(self, handler: SerializerFunctionWrapHandler, info: SerializationInfo) -> Any:
+    def _keep_none(self, handler: SerializerFunctionWrapHandler, info: SerializationInfo):  # type: ignore[no-untyped-def]
         dumped = handler(self)
         if info.exclude_none:
             dumped.update(dict.fromkeys(keys_saved_as_none(self, info), NONE))
@@ -110,10 +149,9 @@ class BaseConfig(BaseModel):
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
         """A copy. Unlike pydantic's, one with `update` is validated and resolved afresh."""
         trace = trace_of(self)
-        if not update or trace is None:
+        if not update or trace is None or not trace.record.is_finished:
             return super().model_copy(update=update, deep=deep)
-        before = snapshot(self) if trace.path else plain(trace.table)
-        table = dict(before) | snapshot(update)
+        table = given_by_own_names(self, trace) | snapshot(update)
         for step in reversed(trace.record.derivations):
             # What this section copied into its parts is copied again, from the new values.
             if step.copied and step.owner == trace.path and lookup(table, step.key) == step.value:
@@ -139,11 +177,11 @@ def _with_trace(config: C, trace: Any) -> C:
     return config
 
 
-def _validated(cls: type[C], data: Mapping[str, Any], handler: Handler | None = None, context: Any = None) -> C:
+def _validated(cls: type[C], data: Mapping[str, Any], context: Any = None) -> C:
     """Resolve `data`, raising what is wrong the way pydantic does."""
     problems: list[tuple[str, str, KeyPath]]
     try:
-        resolution = Resolution(cls, dict(snapshot(data)), handler=handler, context=context)
+        resolution = Resolution(cls, dict(snapshot(data)), context=context)
     except ConfigError as error:
         problems = [("recursion_loop", item.message, ()) for item in error.diagnostics]
     else:
@@ -151,7 +189,12 @@ def _validated(cls: type[C], data: Mapping[str, Any], handler: Handler | None = 
             return resolution.config
         problems = [(f.error_type, f.summary(), f.path) for f in resolution.findings if f.severity == "error"]
     details = [
-        InitErrorDetails(type=PydanticCustomError(kind, message), loc=path, input=lookup(data, path))
+        InitErrorDetails(type=PydanticCustomError(kind, message), loc=path, input=_input_at(data, path))
         for kind, message, path in problems
     ]
     raise ValidationError.from_exception_data(cls.__name__, details, hide_input=True)
+
+
+def _input_at(data: Mapping[str, Any], path: KeyPath) -> Any:
+    value = lookup(data, path)
+    return None if value is ABSENT else value

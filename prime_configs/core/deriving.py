@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, ValidationError
 
-from prime_configs.core.display import listed, shown
+from prime_configs.core.display import listed, shortened, shown
 from prime_configs.core.faults import UNKNOWN_KEY, Fault
+from prime_configs.core.following import follows_of
 from prime_configs.core.layouts import layout_of
 from prime_configs.core.paths import ABSENT, KeyPath, as_path, child, dotted, lookup, starts_with
-from prime_configs.core.records import Derivation, Record, Trace, snapshot, trace_of
+from prime_configs.core.records import Derivation, Record, Trace, given, snapshot, trace_of
 from prime_configs.core.relations import Follows, expand, read
 from prime_configs.core.rules import Assignment, Remark, Rule, UnknownKey, Unsettled, derive, reject
 from prime_configs.core.shapes import is_section
@@ -50,6 +51,27 @@ def unsettle(holder: Any, pattern: KeyPath) -> None:
             return
 
 
+def _values_of(holder: Any, key: KeyPath) -> Any:
+    """The dict or list in which `holder` keeps the last part of `key`."""
+    if isinstance(holder, (dict, list)):
+        return holder
+    if key[-1] in getattr(type(holder), "__pydantic_fields__", ()):
+        return holder.__dict__
+    if (extras := getattr(holder, "__pydantic_extra__", None)) is None:
+        raise TypeError(f"a rule derives {dotted(key)}, which this config does not have")
+    return extras
+
+
+def _fitted(value: Any, holder: Any, key: KeyPath) -> Any:
+    """A derived section, as the subclass that an extended schema has in its place."""
+    cls, holder_class = type(value), type(holder)
+    if not (is_section(cls) and is_section(holder_class)):
+        return value
+    declared = layout_of(holder_class).keys.get(str(key[-1]))
+    fitting = declared.shape.stand_in(cls) if declared else cls
+    return value if fitting is cls else fitting(**given(value))
+
+
 class Deriver:
     def __init__(self, root: BaseConfig, record: Record) -> None:
         self.remarks: list[tuple[KeyPath, Remark]] = []
@@ -68,7 +90,7 @@ class Deriver:
     def run(self) -> None:
         sections = sections_of(self._root)
         for path, section in sections:
-            for follows in layout_of(type(section)).follows:
+            for follows in follows_of(type(section)):
                 for above, holder in expand(section, follows.target[:-1], path):
                     if isinstance(holder, BaseModel):
                         self._waiting[(*above, follows.target[-1])] = (path, section, follows, holder)
@@ -109,8 +131,9 @@ class Deriver:
     def _assign(self, section: BaseConfig, path: KeyPath, assignment: Assignment) -> None:
         key = as_path(assignment.key)
         holder = read(section, key[:-1])
-        values: Any = holder.__dict__ if isinstance(holder, BaseModel) else holder
-        value = assignment.value
+        values, value = _values_of(holder, key), assignment.value
+        if isinstance(value, BaseModel):
+            value = _fitted(value, holder, key)
         if not assignment.quiet:
             before = self.replaced[path + key][0] if path + key in self.replaced else child(holder, key[-1])
             self.replaced[path + key] = (before, path, assignment)
@@ -152,7 +175,12 @@ class Deriver:
         inputs = [self._settled_value(section, path, source) for source in follows.sources]
         if any(value is ABSENT for value in inputs):
             return  # A section that the source stands in is switched off.
-        value = follows.compute(*inputs) if follows.compute else inputs[0]
+        try:
+            value = follows.compute(*inputs) if follows.compute else inputs[0]
+        except (ValueError, ArithmeticError) as error:
+            message = f"{dotted(key)} cannot be computed: {shortened(str(error), 200)}"
+            self.remarks.append((path, reject(message, *follows.sources, code="bad-value")))
+            raise Unsettled(key) from error
         current = holder.__dict__.get(str(key[-1]), ABSENT)
         shape = layout_of(type(holder)).keys[str(key[-1])].shape
         if value != current and not shape.nested:

@@ -5,6 +5,7 @@ import functools
 import inspect
 import sys
 from itertools import pairwise
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -15,6 +16,20 @@ def description_of(cls: type[BaseModel], name: str) -> str:
         return description
     found = (_docstrings(base.__module__).get((base.__name__, name)) for base in cls.__mro__ if base is not BaseModel)
     return next(filter(None, found), "")
+
+
+def add_descriptions(cls: type[BaseModel], properties: dict[str, Any]) -> None:
+    """Give each of a JSON Schema's properties its key's description."""
+    for name, field in cls.model_fields.items():
+        spellings = (
+            name,
+            field.validation_alias,
+            field.serialization_alias,
+            *getattr(field.validation_alias, "choices", ()),
+        )
+        listed = next((word for word in spellings if isinstance(word, str) and word in properties), None)
+        if listed is not None and (description := description_of(cls, name)):
+            properties[listed].setdefault("description", description)
 
 
 @functools.cache

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pydantic import ValidationError
-from pydantic_core import ErrorDetails
+from pydantic_core import ErrorDetails, InitErrorDetails, PydanticCustomError
 
 from prime_configs.core.layouts import layout_of, variant_of
 from prime_configs.core.paths import ABSENT, KeyPath, child
@@ -44,6 +44,15 @@ def faults_in(error: ValidationError, shape: Shape, value: Any, path: KeyPath) -
     # Each alternative of a union complains. The one that got furthest into the value was meant.
     passed_through = {place[:depth] for place in by_path for depth in range(len(place))}
     return (fault for place, fault in by_path.items() if place not in passed_through)
+
+
+def as_error(cls: type[BaseConfig], faults: list[Fault], path: KeyPath) -> ValidationError:
+    """The faults of the section at `path`, as pydantic would raise them."""
+    details = [
+        InitErrorDetails(type=PydanticCustomError(f.kind, f.detail or f.kind), loc=f.path[len(path) :], input=f.value)
+        for f in faults
+    ]
+    return ValidationError.from_exception_data(cls.__name__, details, hide_input=True)
 
 
 def _follow(details: ErrorDetails, shape: Shape | None, value: Any, path: KeyPath) -> Fault:

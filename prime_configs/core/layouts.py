@@ -6,13 +6,15 @@ import functools
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from pydantic import AliasPath
 from pydantic.fields import FieldInfo
 
 from prime_configs.core.paths import KeyPath
 from prime_configs.core.records import snapshot
 from prime_configs.core.relations import Follows
-from prime_configs.core.shapes import Shape, is_section, shape_of
+from prime_configs.core.shapes import Shape, is_section, shape_of, tags_of
 from prime_configs.core.shorthands import Moved, Shorthand
+from prime_configs.core.validators import ModelValidators
 
 if TYPE_CHECKING:
     from prime_configs.core.config import BaseConfig
@@ -20,7 +22,8 @@ if TYPE_CHECKING:
 
 # Options of `model_config` that leave the validation of a value as it is.
 _HARMLESS_OPTIONS = frozenset(
-    {"defer_build", "extra", "frozen", "populate_by_name", "title", "validate_by_alias", "validate_by_name"}
+    {"alias_generator", "defer_build", "extra", "frozen", "json_schema_extra", "protected_namespaces", "title"}
+    | {"populate_by_name", "serialize_by_alias", "use_attribute_docstrings", "validate_by_alias", "validate_by_name"}
 )
 _IMMUTABLE = (type(None), bool, int, float, str)
 
@@ -33,28 +36,45 @@ class Key:
         self.field = field
         self.shape = shape_of(field)
         self.required = field.is_required()
+        factory = field.default_factory
+        self._has_function = factory is not None and not isinstance(factory, type)
+        self.may_vary = self._has_function and not hasattr(factory, "cache_info")
+        """Its default comes from a function, and that is not wrapped in `functools.cache`."""
+        self.needs_other_keys = self._has_function and bool(field.default_factory_takes_validated_data)
 
     def default(self) -> Any:
-        """A fresh default value."""
-        return self.field.get_default(call_default_factory=True, validated_data={})
+        """A fresh default value; None if it is made from the section's other keys."""
+        factory: Any = self.field.default_factory
+        if factory is None:
+            return self.field.get_default()
+        return None if self.needs_other_keys else factory()
+
+    def default_input(self) -> Any:
+        """The default of a key that holds sections, as the tables that a config builds its own from."""
+        return snapshot(self.default()) if self.may_vary else self._constant_input
 
     @functools.cached_property
-    def default_input(self) -> Any:
-        """The default of a key that holds sections, as the tables that each config builds its own from."""
+    def _constant_input(self) -> Any:
         return snapshot(self.default())
 
     @functools.cached_property
     def default_class(self) -> type[BaseConfig] | None:
-        """The class of the section that this key holds when it is not written."""
-        candidates = (self.field.default_factory, type(self.field.default))
-        return next((candidate for candidate in candidates if is_section(candidate)), None)
+        """The class of the section that this key holds when it is not written, if that is declared."""
+        candidates = (self.field.default_factory, type(self.field.default)) if self.shape.sections else ()
+        return next((self.shape.stand_in(candidate) for candidate in candidates if is_section(candidate)), None)
+
+    @functools.cached_property
+    def fills_tables(self) -> bool:
+        """Whether its default may have values for a table that leaves them out."""
+        return self.shape.filled_in and (self._has_function or is_section(type(self.field.default)))
 
     @functools.cached_property
     def implied_tag(self) -> Any:
         """The tag of a written table that gives none; None if it has to give one."""
         if self.shape.tag_required:
             return None
-        return next((tag for tag, cls in self.shape.variants.items() if cls is self.default_class), None)
+        cls = self.default_class or (type(self.default()) if self._has_function and self.shape.tag else None)
+        return next(iter(tags_of(cls, self.shape.tag)), None) if self.shape.tag and is_section(cls) else None
 
     def variant(self, table: Any) -> type[BaseConfig] | None:
         """The class that a table written for this key stands for, if that can be told."""
@@ -75,18 +95,18 @@ class Layout:
         self.cls = cls
         self.keys = {name: Key(name, field) for name, field in cls.__pydantic_fields__.items()}
         self.nested = [key for key in self.keys.values() if key.shape.nested]
-        self.constants = {name: key.field.default for name, key in self.keys.items()}
-        """Every key in order, with its default. Only the values that are not `varying` can be used."""
-        self.varying = [
-            key for key in self.keys.values() if key.field.default_factory or type(key.field.default) not in _IMMUTABLE
-        ]
+        self.validators = ModelValidators(cls)
+        self.left_to_pydantic = frozenset(self._keys_needing_pydantic())
+        self.needs_model_schema = bool(self.left_to_pydantic) or self._has_pydantic_hooks()
+        own = [key for key in self.keys.values() if key.name not in self.left_to_pydantic]
+        self.constants = {key.name: key.field.default for key in own}
+        """The other keys in order, with their defaults. Only the values that are not `varying` can be used."""
+        self.varying = [key for key in own if key.field.default_factory or type(key.field.default) not in _IMMUTABLE]
         self.extra = cls.model_config.get("extra")
 
         self.shorthands: list[Shorthand] = [*self._inherited("__shorthands__"), *self._aliases()]
-        rules = self._inherited("__rules__")
-        self.follows = [rule for rule in rules if isinstance(rule, Follows)]
-        self.rules: list[Rule] = [rule for rule in rules if not isinstance(rule, Follows)]
-        self.needs_model_schema = self._customises_validation()
+        self.declared_rules = self._inherited("__rules__")
+        self.rules: list[Rule] = [rule for rule in self.declared_rules if not isinstance(rule, Follows)]
 
     @property
     def moves(self) -> list[Moved]:
@@ -98,30 +118,34 @@ class Layout:
 
     def _aliases(self) -> Iterator[Moved]:
         for name, key in self.keys.items():
-            alias = key.field.validation_alias
-            for spelling in getattr(alias, "choices", [alias]):
+            for spelling in _spellings(key):
                 if isinstance(spelling, str) and spelling != name:
                     yield Moved((spelling,), name, deprecated=False)
 
-    def _customises_validation(self) -> bool:
-        """Whether the class uses pydantic features that only its whole model schema applies."""
+    def _keys_needing_pydantic(self) -> Iterator[str]:
+        """The keys that depend on pydantic features which only the class's whole model schema applies."""
         hooks = self.cls.__pydantic_decorators__
+        validators: list[Any] = [*hooks.field_validators.values(), *hooks.validators.values()]
+        validated = {name for validator in validators for name in validator.info.fields}
+        has_options = bool(self.cls.model_config.keys() - _HARMLESS_OPTIONS)
+        for name, key in self.keys.items():
+            heads = [str(spelling.path[0]) for spelling in _spellings(key) if isinstance(spelling, AliasPath)]
+            is_custom = key.shape.custom or key.field.validate_default or key.needs_other_keys
+            if heads or is_custom or name in validated or "*" in validated or (has_options and not key.shape.nested):
+                yield from (name, *heads)
+
+    def _has_pydantic_hooks(self) -> bool:
+        cls = self.cls
         return bool(
-            hooks.field_validators
-            or hooks.validators
-            or hooks.root_validators
-            or len(hooks.model_validators) > 1
-            or self.cls.__pydantic_post_init__
-            or "__pydantic_extra__" in self.cls.__annotations__
-            or self.cls.model_config.keys() - _HARMLESS_OPTIONS
-            or any(
-                key.shape.custom
-                or key.field.validate_default
-                or key.field.default_factory_takes_validated_data
-                or not isinstance(key.field.validation_alias, str | None)
-                for key in self.keys.values()
-            )
+            cls.__pydantic_decorators__.root_validators
+            or cls.__pydantic_post_init__
+            or "__pydantic_extra__" in cls.__annotations__
         )
+
+
+def _spellings(key: Key) -> list[Any]:
+    alias = key.field.validation_alias
+    return [] if alias is None else getattr(alias, "choices", [alias])
 
 
 @functools.cache

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from prime_configs.core.display import shown, shown_key
 from prime_configs.core.findings import MOST_MENTIONS, Finding, Mention
 from prime_configs.core.paths import ABSENT, KeyPath, as_path, child, lookup
-from prime_configs.core.records import Record
+from prime_configs.core.records import Record, written_spelling
 from prime_configs.core.rules import Assignment, Remark
 from prime_configs.core.tables import Table
 
@@ -87,14 +87,6 @@ class Narrator:
 
     def _as_written(self, path: KeyPath) -> KeyPath:
         return written_spelling(self._record, path)
-
-
-def written_spelling(record: Record, path: KeyPath) -> KeyPath:
-    """`path`, with as much of it as was written spelled the way that it was."""
-    for depth in range(len(path), 0, -1):
-        if (origin := record.origin(path[:depth])) is not None:
-            return origin + path[depth:]
-    return path
 
 
 def _lost(raw: Any, before: Any, after: Any, origin: KeyPath) -> Iterator[Mention]:

@@ -10,9 +10,8 @@ from prime_configs.core.expectations import expected, limits
 from prime_configs.core.faults import MISSING_KEY, MISSING_TAG, UNKNOWN_KEY, UNKNOWN_TAG, Fault
 from prime_configs.core.findings import Finding, Mention
 from prime_configs.core.layouts import layout_of
-from prime_configs.core.mentions import written_spelling
 from prime_configs.core.paths import KeyPath, as_path, lookup
-from prime_configs.core.records import Record
+from prime_configs.core.records import Record, written_spelling
 from prime_configs.core.shapes import Shape
 from prime_configs.core.suggestions import WORDS_FOR_NONE, choice_hint, key_hint, union_of, value_hint
 from prime_configs.core.tables import Table

@@ -107,7 +107,7 @@ def given(config: BaseConfig) -> dict[str, Any]:
     if trace is None:
         return {name: snapshot(value) for name, value in config if name in config.model_fields_set}
     if not trace.path:
-        return _with_unrepeatable(snapshot(trace.record.given), config, trace)
+        return _with_unrepeatable(trace.record.standing(trace.record.given), config, trace)
 
     table = _with_unrepeatable(as_input(trace.table), config, trace)
     for derivation in _from_above(trace):

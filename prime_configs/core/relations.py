@@ -37,23 +37,25 @@ class Follows:
 
     Followed defaults settle before any other rule, each after those that it reads, so they chain in any order.
     `when` says when the target follows: if it is "unwritten", if it is "null", or "always", in which case
-    a different written value is an error.
+    a different written value is an error. A section that follows another does so key by key.
     """
 
     def __init__(
         self,
-        target: str,
-        *sources: str,
+        target: str | KeyPath,
+        *sources: str | KeyPath,
         compute: Callable[..., Any] | None = None,
         when: Literal["unwritten", "null", "always"] = "unwritten",
     ) -> None:
+        if when not in ("unwritten", "null", "always"):
+            raise TypeError(f'when is "unwritten", "null" or "always", not {when!r}')
         if compute is None and len(sources) != 1:
             raise TypeError(f"{target} needs one source to follow, or a function that computes it")
         self.target = as_path(target)
         self.sources = tuple(map(as_path, sources))
         self.compute = compute
         self.when = when
-        self.why = f"it {'is computed from' if compute else 'follows'} {listed(sources, 'and')}"
+        self.why = f"it {'is computed from' if compute else 'follows'} {listed(map(dotted, self.sources), 'and')}"
 
 
 class Names:

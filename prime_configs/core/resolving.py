@@ -93,7 +93,7 @@ class Resolution(Generic[C]):
                 or any(starts_with(p, path) for p in self._faulty)
             ):
                 continue
-            cls = type(section)
+            cls: type[BaseConfig] = type(section)
             try:
                 layout_of(cls).validators.check(section, context)
             except ValidationError as error:

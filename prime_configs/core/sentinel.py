@@ -21,6 +21,7 @@ def needs_sentinel(config: BaseConfig, name: str) -> bool:
 
 def keys_saved_as_none(config: BaseConfig, info: SerializationInfo) -> Iterator[str]:
     """The keys that `exclude_none` must not drop, of those that the dump's other options keep."""
+    by_alias = config.model_config.get("serialize_by_alias") if info.by_alias is None else info.by_alias
     for name, value in config:
         if value is not None or not needs_sentinel(config, name) or not _is_selected(name, info):
             continue
@@ -33,10 +34,15 @@ def keys_saved_as_none(config: BaseConfig, info: SerializationInfo) -> Iterator[
             or (info.exclude_unset and name not in config.model_fields_set)
             or (info.exclude_defaults and field.default is None)
         ):
-            yield (field.serialization_alias if info.by_alias else None) or name
+            yield (field.serialization_alias if by_alias else None) or name
 
 
 def _is_selected(name: str, info: SerializationInfo) -> bool:
     include: Any = info.include
     exclude: Any = info.exclude
-    return (include is None or name in include) and (exclude is None or name not in exclude)
+    return (include is None or name in include) and not _is_excluded(name, exclude or ())
+
+
+def _is_excluded(name: str, exclude: Any) -> bool:
+    """`{"a": {"b"}}` excludes only a part of `a`."""
+    return exclude.get(name) in (True, ...) if isinstance(exclude, dict) else name in exclude

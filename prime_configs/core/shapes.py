@@ -25,6 +25,10 @@ class TagRequired:
     """In `Annotated[...]`: a written table must give its tag, although the key has a default."""
 
 
+class NotFilledIn:
+    """In `Annotated[...]`: a written table takes the place of the key's default, and gets none of its values."""
+
+
 def is_section(kind: object) -> TypeGuard[type[BaseConfig]]:
     return isinstance(kind, type) and hasattr(kind, "__shorthands__")
 
@@ -48,6 +52,7 @@ class Shape:
         self.bounds: dict[str, Any] = {}
         self.tag: str | None = None
         self.tag_required = False
+        self.filled_in = True
 
         self._annotation, self._metadata = annotation, tuple(metadata)
         self.is_any = annotation is Any and not self._metadata
@@ -56,8 +61,10 @@ class Shape:
         self._read(annotation)
         if len(self.sections) > 1 and self.tag is None:
             self.sections, self.opaque = [], True
+        if self.opaque and (tag is not None or self.tag is not None):  # Only pydantic can tell these variants apart.
+            self.sections, self.custom = [], True
 
-        inner: list[Shape] = [shape for shape in (self.item, self.entry) if shape]
+        inner: list[Shape] = list(filter(None, (self.item, self.entry)))
         self.custom |= any(shape.custom for shape in inner)
         self.nested: bool = bool(self.sections) or any(shape.nested for shape in inner)
         """It may hold sections, at any depth."""
@@ -89,6 +96,8 @@ class Shape:
         for item in metadata:
             if item is TagRequired:
                 self.tag_required = True
+            elif item is NotFilledIn:
+                self.filled_in = False
             elif isinstance(item, FieldInfo):
                 self._read_tag(item.discriminator)
                 self._read_metadata(item.metadata)
@@ -108,7 +117,14 @@ class Shape:
         """A tagged union's classes, by the value of their tag."""
         if self.tag is None:
             return {}
-        return {name: cls for cls in self.sections for name in get_args(cls.model_fields[self.tag].annotation)}
+        return {name: cls for cls in self.sections for name in tags_of(cls, self.tag)}
+
+    def stand_in(self, cls: type[BaseConfig]) -> type[BaseConfig]:
+        """`cls`, or the subclass of it that an extended schema has in its place."""
+        if issubclass(cls, tuple(self.sections)):
+            return cls
+        heirs = (section for section in self.sections if issubclass(section, cls))
+        return next((heir for heir in heirs if not self.tag or tags_of(heir, self.tag) == tags_of(cls, self.tag)), cls)
 
     @functools.cached_property
     def convert(self) -> Callable[[Any], Any]:
@@ -116,10 +132,13 @@ class Shape:
         if (schema := self._core_schema()) is not None:
             return SchemaValidator(schema).validate_python
 
-        from pydantic import TypeAdapter
+        from pydantic import PydanticSchemaGenerationError, TypeAdapter
 
         annotation: Any = Annotated[(self._annotation, *self._metadata)] if self._metadata else self._annotation
-        return TypeAdapter(annotation).validate_python
+        try:
+            return TypeAdapter(annotation).validate_python
+        except PydanticSchemaGenerationError:
+            return TypeAdapter(annotation, config={"arbitrary_types_allowed": True}).validate_python
 
     def _core_schema(self) -> Any:
         """The schema of an everyday type. Asking pydantic for it would add a sixth to the start-up time."""
@@ -146,6 +165,12 @@ class Shape:
             return None
         schema = options[0] if len(options) == 1 else {"type": "union", "choices": options}
         return {"type": "nullable", "schema": schema} if self.nullable else schema
+
+
+def tags_of(cls: type[BaseConfig], tag: str) -> tuple[Any, ...]:
+    """The values that a variant's key `tag` can have; none if that is not a Literal."""
+    field = cls.__pydantic_fields__.get(tag)
+    return get_args(field.annotation) if field and get_origin(field.annotation) is Literal else ()
 
 
 def _as_path(value: Any) -> Path:

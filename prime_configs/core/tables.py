@@ -14,6 +14,12 @@ class Variant(dict[Any, Any]):
 
     cls: Any = None
 
+    @staticmethod
+    def of(cls: Any, entries: dict[Any, Any]) -> "Variant":
+        variant = Variant(entries)
+        variant.cls = cls
+        return variant
+
 
 class Table(dict[Any, Any]):
     """A table being resolved. However shorthands move its keys, `origin` finds them in the merged input."""
@@ -23,7 +29,7 @@ class Table(dict[Any, Any]):
     cls: Any = None
     """The class to build, where that is not the one that the schema names."""
     handover: Callable[..., Any] | None = None
-    """Set while pydantic holds this table: leads back into the resolution that it belongs to."""
+    """Set while pydantic holds this table. Given the class and pydantic's handler, it builds the section."""
     _moved: dict[Any, KeyPath | None] | None = None
 
     def origin(self, key: Any) -> KeyPath | None:
@@ -50,6 +56,18 @@ class Table(dict[Any, Any]):
         if self._moved is not None:
             self._moved.pop(key, None)
         return self.pop(key), origin
+
+    def become(self, data: dict[Any, Any]) -> None:
+        """Take the keys and values of `data`. Those that stay keep their origins."""
+        for key in self.keys() - data.keys():
+            self.take(key)
+        for key, value in data.items():
+            current = self.get(key)
+            if isinstance(current, Table) and type(value) is dict:
+                current.become(value)
+            elif not (isinstance(current, list) and current == value):
+                self[key] = value  # First, so that a new key has an origin.
+                self[key] = tracked(value, self.origin(key))
 
     def find(self, path: KeyPath) -> "Table | None":
         """The table at `path`, if there is one."""
@@ -104,6 +122,23 @@ def plain(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: plain(inner) for key, inner in value.items()}
     return [plain(item) for item in value] if isinstance(value, list) else value
+
+
+def with_objects(value: Any) -> Any:
+    """Like `plain`, but a table that stands for a config object is one again. Raises ValidationError."""
+    if isinstance(value, dict):
+        entries = {key: with_objects(inner) for key, inner in value.items()}
+        return value.cls.model_validate(entries) if isinstance(value, Table) and value.cls else entries
+    return [with_objects(item) for item in value] if isinstance(value, list) else value
+
+
+def as_input(value: Any, *, only_written: bool = False) -> Any:
+    """Like `plain`, but a table that stands for a config object still does."""
+    if not isinstance(value, Table):
+        return [as_input(item, only_written=only_written) for item in value] if isinstance(value, list) else value
+    kept = (key for key in value if not only_written or value.origin(key) is not None)
+    entries = {key: as_input(value[key], only_written=only_written) for key in kept}
+    return Variant.of(value.cls, entries) if value.cls else entries
 
 
 def origin_of(root: Table, path: KeyPath) -> KeyPath | None:

@@ -1,5 +1,6 @@
 """Checks on finished rollouts."""
 
+import functools
 from typing import Annotated, Any, Literal
 
 from annotated_types import Gt, Le
@@ -44,6 +45,7 @@ FilterConfig = Annotated[
 ]
 
 
+@functools.cache
 def default_filters() -> list[FilterConfig]:
     return [GibberishFilterConfig(), RepetitionFilterConfig(), ZeroAdvantageFilterConfig()]
 

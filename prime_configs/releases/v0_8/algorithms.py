@@ -7,6 +7,7 @@ from pydantic import Field
 
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.rules import Outcomes, reject, warn
+from prime_configs.core.shapes import NotFilledIn
 from prime_configs.releases.common.client import BaseClientConfig
 from prime_configs.releases.common.imported import ImportedFunction
 from prime_configs.releases.common.types import Positive, Weight
@@ -105,7 +106,9 @@ class EchoRolesConfig(BaseConfig):
 class EchoConfig(GroupRelativeAlgorithm):
     type: Literal["echo"] = "echo"
     """GRPO, plus a cross-entropy loss on what the environment said."""
-    roles: EchoRolesConfig = Field(default_factory=lambda: EchoRolesConfig(tool=EchoRoleConfig()))
+    roles: Annotated[EchoRolesConfig, NotFilledIn] = Field(
+        default_factory=lambda: EchoRolesConfig(tool=EchoRoleConfig())
+    )
     """Whose messages that loss covers. By default the tools', unless this table is written."""
     filter: ImportedFunction | None = None
     """A function of your own that picks which of those tokens count."""

@@ -1,5 +1,6 @@
 """The orchestrator, which collects rollouts and turns them into batches."""
 
+import functools
 from typing import Annotated
 
 from pydantic import Field
@@ -20,6 +21,7 @@ from prime_configs.releases.v0_8.sources import EvalConfig, TrainConfig, TrainSo
 from prime_configs.releases.v0_8.transport import OrchestratorNIXLBroadcastConfig
 
 
+@functools.cache
 def monitoring_filters() -> list[filters.FilterConfig]:
     return [type(entry)(enforce=False) for entry in filters.default_filters()]
 
