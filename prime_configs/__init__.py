@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from prime_configs.core.diagnostics import ConfigError as ConfigError
     from prime_configs.core.diagnostics import ConfigWarning as ConfigWarning
     from prime_configs.core.diagnostics import Diagnostic as Diagnostic
+    from prime_configs.core.extension import extend as extend
     from prime_configs.core.relations import Follows as Follows
     from prime_configs.core.relations import Names as Names
     from prime_configs.core.rules import Outcomes as Outcomes
@@ -56,6 +57,8 @@ if TYPE_CHECKING:
     from prime_configs.releases.v0_5_1.renderers import Qwen35RendererConfig as Qwen35RendererConfig
     from prime_configs.releases.v0_5_1.renderers import Qwen36RendererConfig as Qwen36RendererConfig
     from prime_configs.releases.v0_5_1.renderers import RendererConfig as RendererConfig
+    from prime_configs.tools.instantiate import instantiate as instantiate
+    from prime_configs.tools.renderers import create_renderer as create_renderer
 
 __version__ = "0.1.0"
 
@@ -63,6 +66,7 @@ _NAMES_BY_MODULE = {
     "commands.script": "cli",
     "core.config": "BaseConfig Explanation Options",
     "core.diagnostics": "ConfigError ConfigWarning Diagnostic",
+    "core.extension": "extend",
     "core.relations": "Follows Names",
     "core.rules": "Outcomes derive reject sets warn",
     "core.shorthands": "Moved Removed",
@@ -80,6 +84,8 @@ _NAMES_BY_MODULE = {
         "Nemotron3RendererConfig Qwen35RendererConfig Qwen36RendererConfig Qwen3RendererConfig "
         "Qwen3VLRendererConfig RendererConfig "
     ),
+    "tools.instantiate": "instantiate",
+    "tools.renderers": "create_renderer",
 }
 _MODULES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
 
