@@ -82,7 +82,8 @@ def _run(words: list[str]) -> int:
 
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")  # A key may hold what the terminal's encoding lacks.
+            # TOML in a pipe has to be UTF-8 under any locale, and a terminal may lack a key's characters.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     module_name, summary = COMMANDS[words[0]]
     module = importlib.import_module(f"{__package__}.{module_name}")
     status: int = module.run(parse_options(words[0], summary, module.add_arguments, words[1:]))

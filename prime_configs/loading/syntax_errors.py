@@ -14,7 +14,9 @@ _MOST_ERRORS = 10
 _LARGEST_REREAD = 256 * 1024
 
 # Each row: what stands at the error, and the fix.
+_FENCE_FIX = (r"```", "this is a Markdown code fence; delete it, and the closing one")
 _TOML_FIXES = (
+    _FENCE_FIX,
     (r"(True|TRUE|yes|Yes|on)\b(?![/.-])", "write true, in lower case"),
     (r"(False|FALSE|no|No|off)\b(?![/.-])", "write false, in lower case"),
     (r"(None|none|null|Null|NULL|nil)\b(?![/.-])", 'TOML has no null: write "None", with the quotes'),
@@ -25,6 +27,7 @@ _TOML_FIXES = (
     (r"\r", "lines end in a lone carriage return; save the file with LF or CRLF line ends"),
 )
 _JSON_FIXES = (
+    _FENCE_FIX,
     (r"(True|False)\b", "write true or false, in lower case"),
     (r"None\b", "write null"),
     (r"'", "JSON needs double quotes"),

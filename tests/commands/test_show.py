@@ -1,6 +1,8 @@
 """`prime-configs show`."""
 
 import os
+import subprocess
+import sys
 
 import pytest
 import tomli
@@ -23,6 +25,12 @@ def test_resolved_has_every_value(run):
         None,
         "inf",
     )
+
+
+def test_piped_toml_is_utf8_under_any_locale(run):
+    command = [sys.executable, "-m", "prime_configs", "show", "new.toml", "--wandb", '{"name": "caf\\u00e9"}']
+    out = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "ascii"}).stdout
+    assert tomli.loads(out.decode())["wandb"]["name"] == "caf\u00e9"
 
 
 def test_a_bad_config_is_not_shown(run):

@@ -70,6 +70,7 @@ def test_other_encodings_are_named(write, content, words):
         ("a.toml", "[model]\n[model]", "opened once"),
         ("a.toml", "// steps\n", "starts with #"),
         ("a.toml", "max_steps = 1\rgc = 2", "carriage return"),
+        ("a.toml", "```toml\nmax_steps = 1\n```", "code fence"),
         ("a.json", '{"gc": None}', "write null"),
         ("a.json", "{'gc': 1}", "double quotes"),
         ("a.json", '{"gc": 1,}', "no comma"),
