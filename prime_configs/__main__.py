@@ -1,8 +1,6 @@
 """`python -m prime_configs`."""
 
-import sys
-
-from prime_configs.commands.main import main
+from prime_configs.commands.main import program
 
 if __name__ == "__main__":
-    sys.exit(main())
+    program()

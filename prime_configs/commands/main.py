@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import importlib
 import os
 import sys
@@ -42,6 +43,16 @@ Exit status: 0 if all is well, 1 for a bad config, 2 for bad usage."""
 
 class UsageError(Exception):
     """The command line itself is wrong, whatever the config holds."""
+
+
+def program() -> None:
+    """The `prime-configs` process."""
+    # Start-up creates hundreds of classes and next to no garbage. Looking for some, as they are created and once
+    # more at exit, would take a seventh of the run.
+    gc.set_threshold(500_000)
+    status = main()
+    gc.freeze()
+    sys.exit(status)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
