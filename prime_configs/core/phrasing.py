@@ -97,7 +97,7 @@ class Phraser:
             if explained := self._explained((*fault.path, tag), value, written):
                 return explained
             hint = choice_hint(value, list(shape.variants))
-            if shape.nullable and str(value).lower() in WORDS_FOR_NONE:
+            if shape.nullable and isinstance(value, str | None) and str(value).lower() in WORDS_FOR_NONE:
                 hint = f'to switch it off, write {written[-2]} = "None" in place of the table'
             message = f"{shown_key(written)} must be {choices}, not {shown(value, written)}"
             return Finding("error", "bad-value", message, written, hint, at_value=True)
