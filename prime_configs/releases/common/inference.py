@@ -155,7 +155,7 @@ class BaseInferenceConfig(RootConfig):
     output_dir: Path = Path("outputs")
     """The folder for the SLURM script and logs."""
     dry_run: bool = False
-    """Save the resolved config, and start nothing."""
+    """Only check the config and save it, without launching."""
 
     __shorthands__ = [NumbersFromText("vllm_extra")]
     __rules__ = [

@@ -28,7 +28,7 @@ class TokenizerConfig(BaseConfig):
     name: str | None = None
     """The tokenizer's Hugging Face id or folder. Follows the model's name."""
     trust_remote_code: bool | None = None
-    """Let Transformers run the tokenizer's own Python code. Follows the model's setting."""
+    """Let Transformers run Python code from the tokenizer's repository. By default, as for the model."""
     chat_template: str | None = None
     """A Jinja template, or the path of one, to use in place of the tokenizer's own."""
 

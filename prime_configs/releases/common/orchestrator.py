@@ -75,7 +75,7 @@ class BaseOrchestratorConfig(RootConfig, RendersPrompts):
     tokenizer: TokenizerConfig = Field(default_factory=TokenizerConfig)
     """The tokenizer, where it is not the model's own."""
     optim: RunOptimizerConfig = Field(default_factory=RunOptimizerConfig)
-    """Optimizer settings that a trainer shared by several runs applies to this one."""
+    """Per-run optimizer settings, for a trainer that serves more than one orchestrator."""
     eval: Any = None
     """Evaluate the model as it trains."""
     log: LogConfig = Field(default_factory=LogConfig)

@@ -99,7 +99,7 @@ class BaseRLConfig(RootConfig):
     inference: BaseInferenceConfig | None = None
     """The inference server to launch. Without this section, you start one yourself."""
     output_dir: Path = Path("outputs")
-    """The folder for everything that the run writes."""
+    """Where the parts' logs, rollouts and checkpoints go."""
     clean_output_dir: bool = False
     """Delete `output_dir`, checkpoints included, before starting."""
     log: SharedLogConfig = Field(default_factory=SharedLogConfig)
@@ -121,4 +121,4 @@ class BaseRLConfig(RootConfig):
     slurm: SlurmConfig | None = None
     """Submit the run with sbatch, in place of starting it here."""
     dry_run: bool = False
-    """Save the parts' resolved configs, and start nothing."""
+    """Only check the config and save each part's file, without launching."""

@@ -104,7 +104,7 @@ class BaseSFTConfig(BaseTrainingConfig, RendersPrompts):
     slurm: SlurmConfig | None = None
     """Submit the run with sbatch, in place of starting it here."""
     dry_run: bool = False
-    """Save the resolved config, and start nothing."""
+    """Only check the config and save it, without launching."""
 
     __rules__ = [
         training_rules.deepep_turns_clipping_off,

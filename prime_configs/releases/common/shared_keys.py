@@ -50,6 +50,13 @@ SHARED_IN_EVERY_RELEASE = (
 )
 
 
+def _as_typed(value: Any, origin: KeyPath, rewriting: Rewriting) -> Any:
+    """prime-rl compares values before it converts them, when a path or a flag's number is still text."""
+    if isinstance(value, PurePath):
+        return str(value)
+    return shown(value) if type(value) is int and rewriting.is_from_flag(origin) else value
+
+
 class SharedKeys:
     """A shorthand. It works on the input as written, where "None" is a value to copy and a true null is not."""
 
@@ -76,25 +83,23 @@ class SharedKeys:
             if target[-1] not in inside:
                 inside.place(target[-1], copy, origin)
                 rewriting.copied(target, copy, source, f"it is copied from {share.source}")
-            elif not share.yields and self._conflict(inside[target[-1]], copy):
-                written = inside.origin(target[-1]) or target
+                continue
+            written = inside.origin(target[-1]) or target
+            own, shared = _as_typed(inside[target[-1]], written, rewriting), _as_typed(copy, source, rewriting)
+            if not share.yields and own is not None and not (self.equal_values_agree and own == shared):
                 mentions = conflicts.setdefault(source, [Mention(source, shown(value, source))])
                 mentions.append(Mention(written, shown(inside[target[-1]], written)))
                 rewriting.unsettle(target)
-        for shared, *own in conflicts.values():
-            rewriting.report(self._conflict_error(shared, own))
+        for mentions in conflicts.values():
+            rewriting.report(self._conflict_error(*mentions))
 
-    def _conflict(self, own: Any, copy: Any) -> bool:
-        own, copy = (str(value) if isinstance(value, PurePath) else value for value in (own, copy))
-        return own is not None and not (self.equal_values_agree and own == copy)
-
-    def _conflict_error(self, shared: Mention, own: list[Mention]) -> Finding:
+    def _conflict_error(self, shared: Mention, *own: Mention) -> Finding:
         key, others = shown_key(shared.path), " and ".join(shown_key(mention.path) for mention in own)
         relation = "must agree with" if self.equal_values_agree else "cannot be written beside"
         message = f"{others} {relation} the top-level {key}, which sets it"
         hint = f"delete {others}, or delete {key} and set it in each part"
-        if self.equal_values_agree and (own[0].value == f'"{shared.value}"' or shared.value == f'"{own[0].value}"'):
-            hint = f"a flag's value is text, which prime-rl tells from a file's number or boolean; {hint}"
+        if self.equal_values_agree and own[0].value == shared.value and shared.value.isdigit():
+            hint = f"to prime-rl a flag's value is text, which differs from a file's number; {hint}"
         return Finding("error", "conflict", message, own[0].path, hint, (*own, shared))
 
 

@@ -29,7 +29,7 @@ class SlurmConfig(BaseConfig):
     job_name: str = "prime-rl"
     """What `squeue` calls the job."""
     project_dir: Path = Path(".")
-    """Root of the prime-rl checkout that the job starts in. Resolves to an absolute path."""
+    """The job's working folder, which has to hold prime-rl's source. Resolves to an absolute path."""
     template_path: Path | None = None
     """A Jinja template for the sbatch script, in place of prime-rl's own."""
     partition: str = "cluster"

@@ -145,9 +145,9 @@ class BaseTrainingModelConfig(BaseModelConfig):
     ac_offloading: ActivationOffloadingConfig | None = None
     """Park checkpointed activations in CPU memory. Switches `ac` on."""
     fsdp_cpu_offload: bool = False
-    """Have FSDP park parameters, gradients and optimizer state in CPU memory."""
+    """FSDP's CPU offload: everything but the activations leaves the GPU between uses."""
     optim_cpu_offload: bool = False
-    """Park only the optimizer state in CPU memory."""
+    """Move the optimizer's moments off the GPU between steps, and nothing else."""
     reshard_after_forward: bool = True
     """Shard parameters again after the forward pass: less memory, more communication."""
     dp_replicate: int = 1
@@ -165,7 +165,7 @@ class BaseTrainingModelConfig(BaseModelConfig):
     cp_style: Literal["ring", "ulysses"] = "ring"
     """The context-parallel attention algorithm."""
     impl: Literal["hf", "custom", "auto"] = "auto"
-    """Whose model code runs: Transformers' (hf), prime-rl's (custom), or prime-rl's if it has the model (auto)."""
+    """The implementation to run: "hf" is Transformers, "custom" is prime-rl, and "auto" prefers "custom"."""
     optimization_dtype: Literal["bfloat16", "float32"] = "float32"
     """The dtype of the master weights."""
     reduce_dtype: Literal["bfloat16", "float32"] = "float32"

@@ -95,7 +95,7 @@ class EnvConfig(Workers):
     name: str | None = None
     """What logs and metrics call this environment. By default, its id without the version."""
     args: OpenTable = {}
-    """Keyword arguments for the environment's `load_environment`."""
+    """What `load_environment` is called with, by keyword."""
     extra_env_kwargs: OpenTable = {}
     """Attributes to set on the environment once it is loaded. prime-rl adds its limits here."""
     address: str | None = None

@@ -34,7 +34,7 @@ def separate_runs_are_told_apart(rl: RLConfig) -> Outcomes:
         yield warn("converted", message, "wandb.name", "wandb.shared", hint="delete wandb.name")
     elif rl.wandb.name is not None and rl.trainer.wandb.name == rl.wandb.name:
         message = "both W&B runs get the same name, as only a shared that is the boolean false adds their endings"
-        hint = "write --no-wandb.shared, or shared = false in a file"
+        hint = "write shared = false"
         yield warn("stays-text", message, "wandb.shared", "wandb.name", hint=hint)
 
 

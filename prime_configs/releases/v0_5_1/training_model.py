@@ -31,7 +31,7 @@ class TrainingModelConfig(BaseTrainingModelConfig):
     attn: Literal["eager", "sdpa", "flash_attention_2", "flash_attention_3", "fa4", "flash_attention_4"] = (
         "flash_attention_2"
     )
-    """The attention implementation. "flash_attention_4" is read as "fa4"."""
+    """The attention implementation. FlashAttention 4 has two names, and resolves to "fa4"."""
     ep: int = 1
     fp8: bool = False
     """Train with FP8 matrix products, on Hopper GPUs."""

@@ -195,6 +195,6 @@ class ServedEnvironment(BaseConfig):
     serve: ServeConfig = Field(default_factory=ServeConfig)
     """How many processes serve it."""
     legacy: LegacyConfig = Field(default_factory=LegacyConfig)
-    """An old-style environment, to run in place of `env`."""
+    """A package with a `load_environment` function, for when there is no taskset."""
 
     __rules__ = [one_environment_is_named]

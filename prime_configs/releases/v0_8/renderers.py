@@ -151,7 +151,7 @@ class Llama3RendererConfig(BaseRendererConfig):
     date_string: str = "26 Jul 2024"
     """Today's date, as the system message states it."""
     tools_in_user_message: bool = True
-    """Describe the tools in the first user message. Otherwise the system message does."""
+    """Where tool definitions go: with the opening question if true, or else into the system prompt."""
 
 
 class MiniMaxM2RendererConfig(common.MiniMaxM2Keys, BaseRendererConfig):

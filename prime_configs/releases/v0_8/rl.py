@@ -48,7 +48,7 @@ class RLConfig(HasFileMonitor, common.BaseRLConfig):
     """How updated weights reach inference. It replaces the parts' own sections.
     By default NCCL, or files with LoRA or without `[inference]`."""
     rollout_transport: transport.TransportConfig | None = None
-    """How batches reach the trainer, copied into the trainer and the orchestrator."""
+    """The channel for training batches, copied into the trainer and the orchestrator."""
     deployment: Annotated[
         common.SingleNodeDeploymentConfig | MultiNodeDeploymentConfig, Field(discriminator="type")
     ] = Field(default_factory=common.SingleNodeDeploymentConfig)
