@@ -30,7 +30,7 @@ class Rewriting(Protocol):
         """The rank of the layer that wrote the value at `origin`. A later layer has a higher one."""
 
     def supersede(self, origin: KeyPath) -> None:
-        """Leave the key written at `origin` out of a saved config, which has no layers to tell that it lost."""
+        """Leave the key written at `origin` out of a saved config, where it could not be told that it lost."""
 
 
 Shorthand = Callable[[Table, Rewriting], None]
@@ -66,39 +66,41 @@ class Moved:
         holder = table.find(self.old[:-1])
         if holder is None or self.old[-1] not in holder:
             return
-        order = list(holder)
+        new_is_later = self.both == "later" and _comes_later(table, self.new, self.old)
         value, origin = holder.take(self.old[-1])
         written_as = origin or self.old
         target = table.reach(self.new[:-1], origin)
         if target is None:
             return  # What is in the way is an error of its own.
 
-        name = self.new[-1]
-        new_spelling = (*written_as[: -len(self.old)], *self.new)
-        lead = rewriting.strength(written_as) - rewriting.strength(_mention(target, name).path) if name in target else 0
-        if self.both == "layer" and lead:
-            rewriting.supersede(written_as if lead < 0 else _mention(target, name).path)
-        if name not in target:
-            target.place(name, value, origin)
-        elif self.both == "error" or (self.both == "layer" and lead == 0):
-            rewriting.report(_both_spellings(value, written_as, _mention(target, name)))
-            rewriting.unsettle(self.new)
+        if self.new[-1] not in target:
+            target.place(self.new[-1], value, origin)
+        elif not self._wins(value, written_as, target, rewriting, new_is_later=new_is_later):
             return
-        elif self._new_wins(order, lead):
-            if lead >= 0 or isinstance(value, (dict, list)):  # Otherwise a later layer overrides it, as layers do.
-                rewriting.report(_loses(value, written_as, _mention(target, name)))
-            return
-        else:
-            _replace(target, name, value, written_as, rewriting, merge=self.both == "merge")
         if self.deprecated:
-            message = f"{shown_key(written_as)} is deprecated, and read as {shown_key(new_spelling)}"
-            rewriting.report(Finding("warning", "deprecated", message, written_as, f"write {shown_key(new_spelling)}"))
+            new_spelling = shown_key((*written_as[: -len(self.old)], *self.new))
+            message = f"{shown_key(written_as)} is deprecated, and read as {new_spelling}"
+            rewriting.report(Finding("warning", "deprecated", message, written_as, f"write {new_spelling}"))
 
-    def _new_wins(self, order: list[Any], lead: int) -> bool:
-        """`order` has the table's keys as they first appeared, and `lead` is by how many layers the old one is later."""
-        if self.both == "later":
-            return order.index(self.new[-1]) > order.index(self.old[-1])
-        return self.both == "new" or (self.both == "layer" and lead < 0)
+    def _wins(self, value: Any, origin: KeyPath, target: Table, rewriting: Rewriting, *, new_is_later: bool) -> bool:
+        """Settle the old key's `value` against the new key, which is in `target`."""
+        name = self.new[-1]
+        other = _mention(target, name)
+        lead = rewriting.strength(origin) - rewriting.strength(other.path)
+        if self.both == "error" or (self.both == "layer" and lead == 0):
+            rewriting.report(_both_spellings(value, origin, other))
+            rewriting.unsettle(self.new)
+            return False
+
+        loses = new_is_later or self.both == "new" or (self.both == "layer" and lead < 0)
+        # A saved config has no layers, and puts its tables after its other keys.
+        if self.both == "layer" or (self.both == "later" and isinstance(value, dict) != isinstance(target[name], dict)):
+            rewriting.supersede(origin if loses else other.path)
+        if not loses:
+            _replace(target, name, value, origin, rewriting, merge=self.both == "merge")
+        elif lead >= 0 or isinstance(value, (dict, list)):  # Otherwise a later layer overrides it, as layers do.
+            rewriting.report(_loses(value, origin, other))
+        return not loses
 
 
 class Removed:
@@ -114,6 +116,16 @@ class Removed:
             written_as = holder.take(self.key[-1])[1] or self.key
             message = f"{shown_key(written_as)} was removed, and is ignored: {self.why}"
             rewriting.report(Finding("warning", "deprecated", message, written_as, "delete it"))
+
+
+def _comes_later(table: Any, path: KeyPath, other: KeyPath) -> bool:
+    """Whether `path` is written after `other`, going by the table in which they part ways."""
+    for part, other_part in zip(path, other, strict=False):
+        if part != other_part:
+            order = list(table)
+            return part in table and order.index(part) > order.index(other_part)
+        table = table[part]
+    return False
 
 
 def _replace(target: Table, name: Any, value: Any, origin: KeyPath, rewriting: Rewriting, *, merge: bool) -> None:

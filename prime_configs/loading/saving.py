@@ -19,6 +19,9 @@ from prime_configs.core.tables import NONE
 from prime_configs.loading.atomic import write_atomically
 from prime_configs.loading.marks import escaped
 from prime_configs.loading.nulls import saved_table, unsayable, with_sentinels
+from prime_configs.loading.rich_values import spelled_out
+
+_LONGEST_INTEGER_IN_BITS = 14_280  # 4,300 digits
 
 
 def dumps(config: BaseConfig, resolved: bool = False) -> str:
@@ -31,10 +34,11 @@ def dumps(config: BaseConfig, resolved: bool = False) -> str:
     """
     trace = trace_of(config)
     loaded = trace.record.loaded_from if trace else None
+    cls = type(config)
     if not config.__options__.references:
-        return to_toml(resolved_table(config) if resolved else saved_table(config, None))
+        return to_toml(spelled_out(cls, resolved_table(config) if resolved else saved_table(config, None)))
     written = loaded.written if trace and loaded and not (resolved or trace.path) else None
-    table = _savable(resolved_table(config) if resolved else saved_table(config, written))
+    table = _savable(spelled_out(cls, resolved_table(config) if resolved else saved_table(config, written)))
     return to_toml(escaped(table, loaded.secrets if loaded else {}, written))
 
 
@@ -89,6 +93,8 @@ def _writable(value: Any, path: KeyPath, problems: list[Diagnostic]) -> Any:
         problems.append(unsayable(path, "is null, which TOML can only say for a section's own keys"))
     elif isinstance(value, str) and not _is_unicode(value):
         problems.append(unsayable(path, "is not valid Unicode"))
+    elif isinstance(value, int) and value.bit_length() > _LONGEST_INTEGER_IN_BITS:
+        problems.append(unsayable(path, "has more digits than Python reads back"))
     elif isinstance(value, datetime.time) and value.tzinfo is not None:
         problems.append(unsayable(path, "is a time with a zone, which TOML lacks"))
     elif not isinstance(value, (str, int, float, datetime.date, datetime.time)):

@@ -155,6 +155,10 @@ def test_what_another_release_has_is_not_called_a_typo(errors, release, text, ot
     assert other in str(error)
 
 
+def test_an_old_key_is_not_also_reported_as_its_missing_successor(errors):
+    assert [item.code for item in errors("orchestrator", "[[train.source]]\nid = 'a'", release="0.8")] == ["old-key"]
+
+
 def test_an_overlay_is_checked_without_what_its_base_supplies(errors):
     overlay = "[deployment]\nnum_train_nodes = 2\n[orchestrator]\ngroup_size = 48\nrenderer.thinking = false\n"
     assert errors("rl", overlay)

@@ -52,6 +52,7 @@ def test_a_true_null_on_a_shared_key_is_left_out():
         (pc.InferenceConfig, {"vllm_extra": {"a": object()}}, "vllm_extra.a"),
         (pc.InferenceConfig, {"vllm_extra": {"a": {1: 2}}}, "vllm_extra.a"),
         (pc.InferenceConfig, {"vllm_extra": {"a": ["\ud800"]}}, "vllm_extra.a.0"),
+        (pc.InferenceConfig, {"seed": 10**5000}, "seed"),
         (pc.RLConfig, PARTS | {"wandb": {"project": None}}, "wandb.project"),
     ],
 )
@@ -59,6 +60,11 @@ def test_what_toml_cannot_hold_is_an_error_naming_the_key(cls, given, key):
     with pytest.raises(pc.ConfigError) as caught:
         pc.dumps(pc.load(cls, given))
     assert [(item.code, item.path) for item in caught.value.diagnostics] == [("unsavable", key)]
+
+
+def test_the_spelling_that_won_still_wins_after_saving():
+    config = pc.load(pc.OrchestratorConfig, {"teacher_model": {"model": {"name": "a"}}}, args=["--teacher", "None"])
+    assert pc.loads(pc.OrchestratorConfig, pc.dumps(config)) == config
 
 
 def test_a_part_is_saved_with_what_the_whole_filled_in():

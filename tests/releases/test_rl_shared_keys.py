@@ -131,11 +131,10 @@ def test_a_path_object_agrees_with_its_text():
     assert config.orchestrator.output_dir == Path("o/run_default")
 
 
-def test_a_flags_number_is_text_until_the_copies_are_made():
+def test_a_flags_number_is_compared_as_a_number():
     assert report_on("rl", "0.8", "", "--max-steps", "7", "--trainer.max-steps", "7").ok
-    assert report_on("rl", "0.8", 'trainer.max_steps = "7"', "--max-steps", "7").ok
-    (error,) = report_on("rl", "0.8", "trainer.max_steps = 7", "--max-steps", "7").diagnostics
-    assert (error.code, "a flag's value is text" in error.hint) == ("conflict", True)
+    assert report_on("rl", "0.8", "trainer.max_steps = 7", "--max-steps", "7").ok
+    assert not report_on("rl", "0.8", "trainer.max_steps = 8", "--max-steps", "7").ok
 
 
 @cases(

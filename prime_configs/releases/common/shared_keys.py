@@ -50,13 +50,6 @@ SHARED_IN_EVERY_RELEASE = (
 )
 
 
-def _as_typed(value: Any, origin: KeyPath, rewriting: Rewriting) -> Any:
-    """prime-rl compares values before it converts them, when a path or a flag's number is still text."""
-    if isinstance(value, PurePath):
-        return str(value)
-    return shown(value) if type(value) is int and rewriting.is_from_flag(origin) else value
-
-
 class SharedKeys:
     """A shorthand. It works on the input as written, where "None" is a value to copy and a true null is not."""
 
@@ -85,7 +78,7 @@ class SharedKeys:
                 rewriting.copied(target, copy, source, f"it is copied from {share.source}")
                 continue
             written = inside.origin(target[-1]) or target
-            own, shared = _as_typed(inside[target[-1]], written, rewriting), _as_typed(copy, source, rewriting)
+            own, shared = (str(side) if isinstance(side, PurePath) else side for side in (inside[target[-1]], copy))
             if not share.yields and own is not None and not (self.equal_values_agree and own == shared):
                 mentions = conflicts.setdefault(source, [Mention(source, shown(value, source))])
                 mentions.append(Mention(written, shown(inside[target[-1]], written)))
@@ -98,8 +91,6 @@ class SharedKeys:
         relation = "must agree with" if self.equal_values_agree else "cannot be written beside"
         message = f"{others} {relation} the top-level {key}, which sets it"
         hint = f"delete {others}, or delete {key} and set it in each part"
-        if self.equal_values_agree and own[0].value == shared.value and shared.value.isdigit():
-            hint = f"to prime-rl a flag's value is text, which differs from a file's number; {hint}"
         return Finding("error", "conflict", message, own[0].path, hint, (*own, shared))
 
 

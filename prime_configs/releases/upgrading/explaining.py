@@ -8,7 +8,7 @@ from prime_configs.core.display import shown, shown_key
 from prime_configs.core.paths import KeyPath, as_path, matches
 from prime_configs.core.tables import NONE
 from prime_configs.releases.upgrading.history import newest_release, steps_to
-from prime_configs.releases.upgrading.steps import Move, Step
+from prime_configs.releases.upgrading.steps import Move, Rewrite, Step
 
 OLD_KEY = "old-key"
 
@@ -25,9 +25,9 @@ def explain_old_key(kind: str, release: str, path: KeyPath, value: Any) -> Expla
             # A later step may rename the key again, or remove it.
             now, first_move = (*section, *as_path(step.new)), first_move or step
             continue
-        subject = f"= {shown(value, path)} was removed" if step.old_values else "was removed"
-        successors = ((*section, *as_path(step.new)),) if isinstance(step, Move) else ()
-        reason = f"{subject} in {step.since}: {step.outcome(value).replace('`', '')}"
+        successors = ((*section, *as_path(step.new)),) if isinstance(step, (Move, Rewrite)) and step.new else ()
+        subject = f"= {shown(value, path)} was" if step.old_values else "was"
+        reason = f"{subject} {'replaced' if successors else 'removed'} in {step.since}: {step.outcome(value).replace('`', '')}"
         return Explanation(OLD_KEY, reason, f"run {command}", successors)
     if first_move is None:
         return None

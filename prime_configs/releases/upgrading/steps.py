@@ -154,6 +154,8 @@ class Rewrite(Step):
     """What the function looks for, where that is more than the old keys."""
     only_to: str | None = None
     """The one target that this is for, if a later release makes it needless."""
+    new: str | None = None
+    """The key that takes over, if its absence would otherwise be an error of its own."""
 
     @property
     def old_values(self) -> tuple[Any, ...]:
@@ -181,10 +183,11 @@ def rewrite(
     values: tuple[Any, ...] = (),
     when: str | None = None,
     only_to: str | None = None,
+    new: str | None = None,
 ) -> Callable[[Callable[[Spot], None]], Rewrite]:
     """Makes a Rewrite of the function below it."""
     return lambda function: Rewrite(
-        scope, old, since=since, function=function, summary=summary, values=values, when=when, only_to=only_to
+        scope, old, since=since, function=function, summary=summary, values=values, when=when, only_to=only_to, new=new
     )
 
 

@@ -45,6 +45,7 @@ def token_client(orchestrator: Spot) -> None:
     since="0.5.1",
     summary='delete it; for `false`, write `renderer = "None"` in place of any `[renderer]` (0.5.1 only, and not '
     "for a vision model)",
+    new="renderer",
 )
 def renderer_switch(orchestrator: Spot) -> None:
     switch, renderer = orchestrator["use_renderer"], orchestrator["renderer"]

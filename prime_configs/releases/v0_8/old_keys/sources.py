@@ -27,6 +27,7 @@ def default_id(env: Spot) -> None:
     " ".join(_LEGACY_KEYS),
     since="0.8.0",
     summary="write it under `legacy`, which runs the same env package; beside a `taskset.id`, delete it",
+    new="legacy.id",
 )
 def legacy_keys(env: Spot) -> None:
     for key in _LEGACY_KEYS:
