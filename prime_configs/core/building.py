@@ -43,8 +43,8 @@ class Builder:
         self.faults: list[Fault] = []
         self.findings: list[Finding] = []
         self.unsettled: list[KeyPath] = []
-        self.unchecked: list[tuple[KeyPath, BaseConfig]] = []
-        """The sections whose "after" validators are still to run, children first."""
+        self.unchecked: list[Trace] = []
+        """The sections whose "after" validators are still to run."""
         self._partial = partial
         self._context = context
         self._rewriting: KeyPath = ()
@@ -96,9 +96,10 @@ class Builder:
         config = self._fill_key_by_key(layout, table, path)
         if layout.needs_model_schema:
             config = self._fill_by_pydantic(layout, table, path, config)
-        _set(config, "__trace__", Trace(self.record, path, table))
+        trace = Trace(self.record, path, table)
+        _set(config, "__trace__", trace)
         if layout.validators.after:
-            self.unchecked.append((path, config))
+            self.unchecked.append(trace)
         return config
 
     def _rewrite(self, layout: Layout, table: Table, path: KeyPath) -> None:
@@ -143,14 +144,19 @@ class Builder:
     def _fill_by_pydantic(self, layout: Layout, table: Table, path: KeyPath, draft: BaseConfig) -> BaseConfig:
         """Add the keys that `draft` leaves to pydantic. After any fault, the draft is all that can be had."""
         broken = {fault.path[len(path)] for fault in self.faults if fault.path[: len(path)] == path != fault.path}
-        fields = Table(draft) | dict.fromkeys(broken & layout.keys.keys(), ABSENT)
+        fields = draft.__dict__ | (draft.__pydantic_extra__ or {})
+        for key in (key for name, key in layout.keys.items() if name in broken and name not in fields):
+            fields[key.name] = _refused(key.shape)
         for name, value in layout.constants.items():
             if name not in table and fields.get(name) is value:
                 del fields[name]  # A default need not be of the key's type.
+        for key in layout.nested:
+            if key.name in layout.left_to_pydantic and key.name not in table and key.default_is_incomplete:
+                table.place(key.name, Table(), None)
         handed = []
         for name in layout.left_to_pydantic & table.keys():
-            key = layout.keys.get(name)
-            inner = list(self._hand_over(key.shape, table[name], (*path, name), key)) if key else []
+            declared = layout.keys.get(name)
+            inner = list(self._hand_over(declared.shape, table[name], (*path, name), declared)) if declared else []
             fields[name] = table[name] if inner else with_objects(table[name])
             handed += inner
 
@@ -172,15 +178,20 @@ class Builder:
                 inner_table.handover = None
 
         config.__pydantic_fields_set__.difference_update(fields.keys() - table.written())
-        for key in layout.nested:
-            if key.name not in fields and key.name in layout.left_to_pydantic:
-                # pydantic's default may be shared between configs, and rules are about to edit this one.
-                default = tracked(snapshot(config.__dict__.pop(key.name)), None)
-                if (value := self._value(key.shape, default, (*path, key.name), None)) is not ABSENT:
-                    config.__dict__[key.name] = value
+        for name in layout.left_to_pydantic & layout.keys.keys() - fields.keys():
+            self._adopt_default(config.__dict__, layout.keys[name], (*path, name))
         ordered = {name: config.__dict__[name] for name in layout.keys if name in config.__dict__}
         _set(config, "__dict__", ordered | config.__dict__)
         return config
+
+    def _adopt_default(self, values: dict[str, Any], key: Key, path: KeyPath) -> None:
+        default = snapshot(values[key.name])
+        if key.may_vary and not key.needs_other_keys:
+            self.record.drawn[path] = default
+        if key.shape.nested:  # pydantic's may be shared between configs, and rules are about to edit this one.
+            values[key.name] = self._value(key.shape, tracked(default, None), path, None)
+            if values[key.name] is ABSENT:
+                del values[key.name]
 
     def _hand_over(self, shape: Shape, raw: Any, path: KeyPath, key: Key | None = None) -> Iterator[Table]:
         """Each section's table in `raw`, marked so that pydantic brings it back here to be built."""
@@ -269,3 +280,12 @@ class Builder:
     def _is_partial(self, path: KeyPath) -> bool:
         """Whether a base could still add keys here. It cannot inside a list, as lists replace each other whole."""
         return self._partial and not any(isinstance(part, int) for part in path)
+
+
+def _refused(shape: Shape) -> object:
+    """What stands for a value that failed. pydantic refuses it too, and so hides the key from validators."""
+    if not shape.sections:
+        return object()
+    table = Table()
+    table.handover = lambda cls, handler: handler(None)
+    return table

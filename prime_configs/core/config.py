@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_serializer, model_validator
@@ -61,6 +61,19 @@ class Explanation(NamedTuple):
     """The keys that it was meant to set. Rules that read them are skipped."""
 
 
+class _SerializerOnDemand:
+    """pydantic expects a class that has instances to have its schema built, but loading has no need of one."""
+
+    def __init__(self, placeholder: Any) -> None:
+        self._placeholder = placeholder
+
+    def __get__(self, config: BaseModel | None, cls: type[BaseModel]) -> Any:
+        if config is None:
+            return self._placeholder
+        cls.model_rebuild()
+        return cls.__pydantic_serializer__
+
+
 class BaseConfig(BaseModel):
     """A frozen section of a config. Unknown keys are errors, and the text "None" means None.
 
@@ -108,6 +121,8 @@ class BaseConfig(BaseModel):
         super().__pydantic_init_subclass__(**options)
         cls.__pydantic_custom_init__ = False
         take_over_model_validators(cls, "_resolve")
+        if not cls.__pydantic_complete__:
+            cls.__pydantic_serializer__ = _SerializerOnDemand(cls.__pydantic_serializer__)  # type: ignore[assignment]
 
     @classmethod
     def __get_pydantic_json_schema__(cls, schema: CoreSchema, handler: GetJsonSchemaHandler, /) -> dict[str, Any]:
@@ -130,7 +145,7 @@ class BaseConfig(BaseModel):
         if isinstance(data, Mapping):
             return _validated(cls, data, info.context)
         if isinstance(data, cls):
-            return data
+            return handler(data)
 
         def as_table(value: Any) -> BaseConfig:
             table = value if isinstance(value, Mapping) else given(handler(value))
@@ -157,6 +172,12 @@ class BaseConfig(BaseModel):
             if step.copied and step.owner == trace.path and lookup(table, step.key) == step.value:
                 del lookup(table, step.key[:-1])[step.key[-1]]
         return _validated(type(self), table)
+
+    def __iter__(self) -> Generator[tuple[str, Any], None, None]:
+        # pydantic would also give what a cached property has stored.
+        keys = type(self).__pydantic_fields__
+        yield from ((name, value) for name, value in self.__dict__.items() if name in keys)
+        yield from (self.__pydantic_extra__ or {}).items()
 
     def __copy__(self) -> Self:
         return _with_trace(super().__copy__(), trace_of(self))

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails, InitErrorDetails, PydanticCustomError
 
 from prime_configs.core.layouts import layout_of, variant_of
+from prime_configs.core.masking import MASK
 from prime_configs.core.paths import ABSENT, KeyPath, child
 from prime_configs.core.shapes import Shape
 
@@ -73,4 +74,6 @@ def _follow(details: ErrorDetails, shape: Shape | None, value: Any, path: KeyPat
         elif shape is not None:
             shape = shape.item if isinstance(value, list) else shape.entry
         value, path, past_label = inner, (*path, part), False
+    if shape and shape.secret and value is not ABSENT:
+        value = MASK
     return Fault(kind, path, value, shape, section, details["msg"])

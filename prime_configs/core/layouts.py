@@ -63,6 +63,12 @@ class Key:
         candidates = (self.field.default_factory, type(self.field.default)) if self.shape.sections else ()
         return next((self.shape.stand_in(candidate) for candidate in candidates if is_section(candidate)), None)
 
+    @property
+    def default_is_incomplete(self) -> bool:
+        """Whether its factory is a section that has required keys, and so cannot be called."""
+        factory = self.field.default_factory
+        return is_section(factory) and any(key.required for key in layout_of(factory).keys.values())
+
     @functools.cached_property
     def fills_tables(self) -> bool:
         """Whether its default may have values for a table that leaves them out."""
@@ -120,7 +126,7 @@ class Layout:
         for name, key in self.keys.items():
             for spelling in _spellings(key):
                 if isinstance(spelling, str) and spelling != name:
-                    yield Moved((spelling,), name, deprecated=False)
+                    yield Moved((spelling,), name, deprecated=False, both="layer")
 
     def _keys_needing_pydantic(self) -> Iterator[str]:
         """The keys that depend on pydantic features which only the class's whole model schema applies."""

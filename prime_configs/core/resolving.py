@@ -13,8 +13,8 @@ from prime_configs.core.faults import Fault, faults_in
 from prime_configs.core.findings import Finding
 from prime_configs.core.layouts import layout_of
 from prime_configs.core.mentions import Narrator
-from prime_configs.core.paths import ABSENT, KeyPath, lookup, starts_with
-from prime_configs.core.records import Record
+from prime_configs.core.paths import ABSENT, KeyPath, starts_with
+from prime_configs.core.records import Record, trace_of
 from prime_configs.core.shapes import Shape
 from prime_configs.core.tables import tracked
 
@@ -84,14 +84,10 @@ class Resolution(Generic[C]):
 
     def _run_after_validators(self, context: Any) -> None:
         """As in pydantic, they only see a section in which nothing has failed."""
-        for path, section in self._builder.unchecked:
-            parts = [part for _, part in sections_of(section)]
-            is_whole = all(part.__dict__.keys() >= type(part).__pydantic_fields__.keys() for part in parts)
-            if (
-                not is_whole
-                or lookup(self.root, path) is not section
-                or any(starts_with(p, path) for p in self._faulty)
-            ):
+        unchecked = {id(trace): trace.path for trace in self._builder.unchecked}
+        for _, section in sections_of(self.root) if unchecked else ():
+            path = unchecked.get(id(trace_of(section)))
+            if path is None or not _is_whole(section) or any(starts_with(faulty, path) for faulty in self._faulty):
                 continue
             cls: type[BaseConfig] = type(section)
             try:
@@ -113,3 +109,7 @@ class Resolution(Generic[C]):
         self._findings += phraser.findings(faults)
         faults.clear()
         return phraser.meant
+
+
+def _is_whole(section: BaseConfig) -> bool:
+    return all(part.__dict__.keys() >= type(part).__pydantic_fields__.keys() for _, part in sections_of(section))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import os
 import types
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeGuard, Union, get_args, get_origin
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _BOUNDS = ("ge", "gt", "le", "lt", "min_length", "max_length", "allow_inf_nan")
 _SCALARS = (bool, int, float, str, Path)
+_LIKE_LISTS = (tuple, set, frozenset, Sequence)
 
 
 class TagRequired:
@@ -47,6 +48,7 @@ class Shape:
         """What an open table holds."""
         self.opaque = False
         """Some alternative is `Any`, or a type that only pydantic can look into."""
+        self.secret = False
         self.custom = False
         """It carries validators, or constraints other than bounds."""
         self.bounds: dict[str, Any] = {}
@@ -91,6 +93,10 @@ class Shape:
             self.entry = Shape(arguments[1] if arguments else Any)
         else:
             self.opaque = True
+            self.secret |= hasattr(annotation, "get_secret_value")
+            if (origin or annotation) in _LIKE_LISTS and self.item is None:
+                item = Shape(Union[tuple(kind for kind in arguments if kind is not ...) or (Any,)])  # noqa: UP007
+                self.item = None if item.nested else item
 
     def _read_metadata(self, metadata: Iterable[Any]) -> None:
         for item in metadata:

@@ -63,6 +63,8 @@ def renderer_suits_the_model(config: RendersPrompts) -> Outcomes:
         return
     key, name = lookup_name(config)
     usual = config.__auto_renderer__.__models__.get(name)
+    if config.renderer.name not in config.__auto_renderer__.variants():
+        return  # Whoever added it knows what it suits.
     # prime-rl's own examples pair Qwen3 models with the variant of their format that starts with "prime-".
     if usual and config.renderer.name.removeprefix("prime-") not in (usual.removeprefix("prime-"), "auto", "default"):
         message = f"this model's renderer is {shown(usual)}, and another one gives it prompts in a foreign format"

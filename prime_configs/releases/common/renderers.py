@@ -42,13 +42,17 @@ class AutoRenderer(Renderer):
     name: Literal["auto"] = "auto"
     """Pick the renderer by the model's name."""
 
+    @classmethod
+    def variants(cls) -> dict[str, type[Renderer]]:
+        """The release's renderers, by name."""
+        union = get_args(get_args(cls.__variants__)[0])
+        return {variant.__pydantic_fields__["name"].default: variant for variant in union}
+
     def resolve(self, model_name: str) -> Renderer:
         """The model's renderer, or `default` for an unknown model, with the keys that are written here."""
         name = self.__models__.get(model_name, "default")
-        variants: tuple[type[Renderer], ...] = get_args(get_args(self.__variants__)[0])
-        cls = next(cls for cls in variants if cls.model_fields["name"].default == name)
         written = self.model_fields_set & type(self).model_fields.keys()
-        return cls(**{key: getattr(self, key) for key in written} | {"name": name})
+        return self.variants()[name](**{key: getattr(self, key) for key in written} | {"name": name})
 
 
 def template_flags_stay_text(table: Table, rewriting: Rewriting) -> None:
