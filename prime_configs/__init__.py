@@ -58,6 +58,12 @@ if TYPE_CHECKING:
     from prime_configs.releases.v0_5_1.renderers import Qwen36RendererConfig as Qwen36RendererConfig
     from prime_configs.releases.v0_5_1.renderers import RendererConfig as RendererConfig
     from prime_configs.tools.instantiate import instantiate as instantiate
+    from prime_configs.tools.json_schema import json_schema as json_schema
+    from prime_configs.tools.keys import KeyInfo as KeyInfo
+    from prime_configs.tools.keys import find_keys as find_keys
+    from prime_configs.tools.named_configs import NamedConfig as NamedConfig
+    from prime_configs.tools.named_configs import find_config as find_config
+    from prime_configs.tools.named_configs import list_configs as list_configs
     from prime_configs.tools.renderers import create_renderer as create_renderer
 
 __version__ = "0.1.0"
@@ -85,6 +91,9 @@ _NAMES_BY_MODULE = {
         "Qwen3VLRendererConfig RendererConfig "
     ),
     "tools.instantiate": "instantiate",
+    "tools.json_schema": "json_schema",
+    "tools.keys": "KeyInfo find_keys",
+    "tools.named_configs": "NamedConfig find_config list_configs",
     "tools.renderers": "create_renderer",
 }
 _MODULES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}

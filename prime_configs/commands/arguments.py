@@ -92,6 +92,19 @@ def release_name(word: str) -> str:
 kind_name = one_of("kind", list(KINDS))
 
 
+def add_search_dir(parser: Parser) -> None:
+    parser.add_argument(
+        "--search-dir", action="append", default=[], metavar="DIR", help="look for named configs here too; repeatable"
+    )
+
+
+def add_schema_release(parser: Parser) -> None:
+    """For a command that has no config to tell the release from."""
+    parser.add_argument(
+        "--release", type=release_name, help=f"{listed(RELEASES)}; by default the pinned, installed or newest one"
+    )
+
+
 def add_config_arguments(parser: Parser, usage: str = "CONFIG") -> None:
     """For a command that takes a config or a launch line."""
     parser.takes_launch_line = True
@@ -105,7 +118,7 @@ def add_config_arguments(parser: Parser, usage: str = "CONFIG") -> None:
     )
     add("--kind", type=kind_name, help=f"{listed(KINDS)}; by default told from the keys")
     add("--config", action="append", default=[], metavar="NAME", help="start from this named config; repeatable")
-    add("--search-dir", action="append", default=[], metavar="DIR", help="look for named configs here too; repeatable")
+    add_search_dir(parser)
     add("--allow-key", action="append", default=[], metavar="PATH", help="accept this key of a fork; repeatable")
     add("--ignore", action="append", default=[], metavar="CODE", help="leave out warnings of this code; repeatable")
     add("--references", action="store_true", help="resolve ${...} and ???, which prime-rl itself does not")

@@ -9,7 +9,7 @@ from prime_configs.commands.main import UsageError
 from prime_configs.core.diagnostics import ConfigError
 from prime_configs.core.display import listed, nearest, printable, shown
 from prime_configs.loading.layers import Document
-from prime_configs.releases import release_named
+from prime_configs.releases import RELEASES, release_named
 from prime_configs.releases.choosing import Pin
 
 FORMATS = ("text", "github")
@@ -71,6 +71,10 @@ class Projects:
             return Pin(release_named(version.partition("+")[0]).name, f"prime-rl {version} is installed")
         except LookupError:
             return None
+
+    def pin_or_newest(self, option: str | None) -> Pin:
+        """For a command that has no config to go by."""
+        return self.pin(option, self.of(None)) or Pin(list(RELEASES)[-1], "the newest, as none is pinned")
 
 
 def _lists_prime_rl(folder: str) -> bool:

@@ -1,0 +1,154 @@
+"""A JSON Schema for what people write, which is looser than the resolved model in some ways and stricter in others."""
+
+import json
+import re
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from prime_configs.core.config import BaseConfig
+from prime_configs.core.descriptions import description_of
+from prime_configs.core.layouts import Key, layout_of
+from prime_configs.core.paths import ABSENT, KeyPath, dotted
+from prime_configs.core.shapes import Shape
+from prime_configs.core.shorthands import Moved, Removed
+from prime_configs.core.tables import NONE
+from prime_configs.tools.keys import default_of
+
+Schema = dict[str, Any]
+
+_DEFINITIONS = "#/$defs/"
+_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", Path: "string"}
+_NUMBER_BOUNDS = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum", "lt": "exclusiveMaximum"}
+_BOUNDS = {
+    "integer": _NUMBER_BOUNDS,
+    "number": _NUMBER_BOUNDS,
+    "string": {"min_length": "minLength", "max_length": "maxLength"},
+    "array": {"min_length": "minItems", "max_length": "maxItems"},
+}
+_REFERENCE = {"type": "string", "pattern": r"\$\{|^\?\?\?$"}
+
+
+def json_schema(cls: type[BaseConfig]) -> Schema:
+    """A JSON Schema (draft 2020-12) for the files that `cls` is loaded from.
+
+    It takes "None", aliases and tables without their default tag. No key is required, since another layer may
+    have it, and rules that concern several keys are left to `load`.
+    """
+    writer = _Writer(references=cls.__options__.references)
+    root = writer.table(cls)
+    head = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": cls.__name__}
+    schema: Schema = json.loads(json.dumps(head | root | {"$defs": writer.definitions}))  # So that no part is shared.
+    return schema
+
+
+class _Writer:
+    def __init__(self, *, references: bool) -> None:
+        self.definitions: dict[str, Schema] = {}
+        self._names: dict[tuple[type[BaseConfig], str | None], str] = {}
+        self._references = references
+
+    def table(self, cls: type[BaseConfig]) -> Schema:
+        layout = layout_of(cls)
+        schema: Schema = {
+            "type": "object",
+            "properties": {name: self._key(cls, key) for name, key in layout.keys.items()},
+            "additionalProperties": layout.extra != "forbid",
+        }
+        # Backwards, because what one shorthand produces may be the input of a later one.
+        for shorthand in reversed(layout.shorthands):
+            if isinstance(shorthand, Moved):
+                schema = self._with_key(schema, shorthand.old, self._alias(schema, shorthand))
+            elif isinstance(shorthand, Removed):
+                schema = self._with_key(schema, shorthand.key, {"description": f"Ignored: {shorthand.why}."})
+        return schema
+
+    def _key(self, cls: type[BaseConfig], key: Key) -> Schema:
+        reads_none = cls.__options__.reads_none
+        schema = self._value(key.shape, key.implied_tag, reads_none=reads_none)
+        if description := description_of(cls, key.name):
+            schema["description"] = description
+        default = default_of(key)
+        if default is not ABSENT and not key.shape.nested and not key.may_vary and _is_json(default):
+            schema |= {"default": default} if default is not None else {"default": NONE} if reads_none else {}
+        return schema
+
+    def _value(self, shape: Shape, implied_tag: Any = None, *, reads_none: bool = False) -> Schema:
+        if shape.opaque:
+            return {}
+        options = [_bounded({"type": _TYPES[scalar]}, shape) for scalar in shape.scalars]
+        options += [self._section(cls, shape, implied_tag) for cls in shape.sections]
+        if shape.item:
+            options.append(_bounded({"type": "array", "items": self._value(shape.item)}, shape))
+        if shape.entry:
+            options.append({"type": "object", "additionalProperties": self._value(shape.entry) or True})
+        choices = to_jsonable_python(shape.choices) + [NONE] * (shape.nullable and reads_none)
+        for kind in dict.fromkeys(type(choice) for choice in choices if choice is not None):
+            options.append({"type": _TYPES[kind], "enum": [choice for choice in choices if type(choice) is kind]})
+        if shape.nullable or None in choices:
+            options.append({"type": "null"})
+        if self._references:
+            options.append(_REFERENCE)
+        return options[0] if len(options) == 1 else {"anyOf": options}
+
+    def _section(self, cls: type[BaseConfig], shape: Shape, implied_tag: Any) -> Schema:
+        """A table without a tag fits only the default variant, so the others' keys are flagged there."""
+        needed_tag = shape.tag if shape.variants.get(implied_tag) is not cls else None
+        if (cls, needed_tag) not in self._names:
+            stem = re.sub(r"\W", "", cls.__name__, flags=re.ASCII)
+            name = next(name for n in count(1) if (name := f"{stem}{n if n > 1 else ''}") not in self.definitions)
+            self._names[cls, needed_tag] = name
+            self.definitions[name] = {}  # A section may hold itself.
+            self.definitions[name] = self.table(cls) | ({"required": [needed_tag]} if needed_tag else {})
+        return {"$ref": _DEFINITIONS + self._names[cls, needed_tag]}
+
+    def _alias(self, table: Schema, move: Moved) -> Schema:
+        found = self._keys_at(table, move.new)
+        schema = found[0] if len(found) == 1 else {"anyOf": found} if found else {}
+        # Not the keyword `deprecated`, for which checkers fail a file that loads.
+        lead = f"{'Deprecated: write' if move.deprecated else 'Another name for'} {dotted(move.new)}."
+        return schema | {"description": f"{lead} {found[0].get('description', '') if found else ''}".rstrip()}
+
+    def _keys_at(self, schema: Schema, path: KeyPath) -> list[Schema]:
+        """What is allowed at `path`, in each variant that has it."""
+        if not path:
+            return [schema]
+        schema = self._inlined(schema)
+        if path[0] in schema.get("properties", ()):
+            return self._keys_at(schema["properties"][path[0]], path[1:])
+        return [key for option in schema.get("anyOf", ()) for key in self._keys_at(option, path)]
+
+    def _with_key(self, schema: Schema, path: KeyPath, key: Schema) -> Schema:
+        """A copy that allows `key` at `path`. Other users of the sections on the way do not get it."""
+        schema = self._inlined(schema)
+        if "anyOf" in schema:
+            return schema | {"anyOf": [self._with_key(option, path, key) for option in schema["anyOf"]]}
+        if schema.get("type") != "object":
+            return schema
+        keys = schema.get("properties", {})
+        if path[1:]:
+            holder = keys.get(path[0], {"type": "object", "additionalProperties": False})
+            key = self._with_key(holder, path[1:], key)
+        return schema | {"properties": keys | {path[0]: key}}
+
+    def _inlined(self, schema: Schema) -> Schema:
+        target = self.definitions[schema["$ref"].removeprefix(_DEFINITIONS)] if "$ref" in schema else None
+        return target | {name: value for name, value in schema.items() if name != "$ref"} if target else schema
+
+
+def _bounded(schema: Schema, shape: Shape) -> Schema:
+    keywords = _BOUNDS.get(schema["type"], {})
+    return schema | {
+        keywords[name]: bound for name, bound in shape.bounds.items() if name in keywords and _is_json(bound)
+    }
+
+
+def _is_json(value: Any) -> bool:
+    """False for infinity, above all."""
+    try:
+        json.dumps(value, allow_nan=False)
+    except (TypeError, ValueError):
+        return False
+    return True
