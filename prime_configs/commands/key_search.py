@@ -7,8 +7,9 @@ from dataclasses import asdict
 from prime_configs.commands.key_text import alias_lines, details, no_match
 from prime_configs.commands.output import counted, paint, print_json
 from prime_configs.commands.project import Projects
+from prime_configs.core.display import shown
 from prime_configs.core.layouts import layout_of
-from prime_configs.releases import KINDS, schema_for
+from prime_configs.releases import KINDS, RELEASES, schema_for
 from prime_configs.tools.keys import KeyInfo, find_keys, ranked_keys
 
 Match = tuple[str, KeyInfo]
@@ -19,7 +20,11 @@ def search(options: argparse.Namespace) -> int:
     release, reason = Projects().pin_or_newest(options.release)
     query = " ".join(options.query)
     kinds = [options.kind] if options.kind else _outermost_kinds(release)
-    ranked = [(rank, (kind, key)) for kind in kinds for rank, key in ranked_keys(schema_for(kind, release), query)]
+    ranked = [
+        ((distance, position, depth), (kind, key))
+        for position, kind in enumerate(kinds)
+        for (distance, depth), key in ranked_keys(schema_for(kind, release), query)
+    ]
     matches = [match for _, match in sorted(ranked, key=lambda pair: pair[0])]
 
     if options.json:
@@ -33,8 +38,15 @@ def search(options: argparse.Namespace) -> int:
         print(*details(group[0][1]), *alias_lines(aliases), "", sep="\n")
     print(f"{counted(len({(kind, key.path) for kind, key in matches}), 'key')} in release {release}: {reason}")
     if not matches:
-        print(no_match(query, (key for kind in kinds for key in find_keys(schema_for(kind, release)))), file=sys.stderr)
+        print(_advice(query, kinds, release), file=sys.stderr)
     return 0
+
+
+def _advice(query: str, kinds: list[str], release: str) -> str:
+    for other in RELEASES:
+        if other != release and any(find_keys(schema_for(kind, other), query) for kind in kinds):
+            return f"release {other} has a match for {shown(query)}; see it with --release {other}"
+    return no_match(query, (key for kind in kinds for key in find_keys(schema_for(kind, release))))
 
 
 def _outermost_kinds(release: str) -> list[str]:

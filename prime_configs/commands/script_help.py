@@ -7,14 +7,16 @@ import textwrap
 from collections.abc import Sequence
 
 from prime_configs.commands.key_text import alias_lines, default_text, details, no_match
-from prime_configs.commands.wrapping import width, wrapped
+from prime_configs.commands.wrapping import beside, width, wrapped
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.display import printable, shortened
 from prime_configs.tools.keys import KeyInfo, find_keys, keys_at, names_in
 
-_MOST_LINES = 64
+_MOST_LINES = 60
 _LONGEST_DEFAULT = 16
+_LONGEST_PREFIX = 14
 _WIDEST_HEAD = 38
+_KEYS, _VARIANT_KEYS, _SECTIONS = "keys, with their defaults:", "keys that depend on the variant:", "sections:"
 
 
 def print_help(cls: type[BaseConfig], words: Sequence[str]) -> int:
@@ -26,7 +28,7 @@ def print_help(cls: type[BaseConfig], words: Sequence[str]) -> int:
     elif below := keys_at(cls, topic, keys):
         lines = _listing(below, len(names_in(below[0].path)) + 1)
     elif found := find_keys(cls, topic):
-        lines = _listing(found, max(len(names_in(key.path)) for key in found))
+        lines = _best_of(found)
     else:
         print(no_match(topic, keys), file=sys.stderr)
         return 2
@@ -43,49 +45,59 @@ def print_help(cls: type[BaseConfig], words: Sequence[str]) -> int:
 
 
 def _topic(cls: type[BaseConfig], words: list[str], keys: list[KeyInfo]) -> str:
-    """The word after `--help`, or else a flag before it that is not a whole setting as it stands."""
+    """The word after `--help`, or else a flag beside it that is not a whole setting as it stands."""
     at = next(index for index, word in enumerate(words) if word in ("--help", "-h"))
-    after, before = "".join(words[at + 1 : at + 2]), "".join(words[:at][-1:])
-    if after and not after.startswith(("@", "-")) and "=" not in after:
-        return after
-    named = keys_at(cls, before, keys) if before.startswith("--") and "=" not in before else []
-    return before if named and not named[0].type.startswith("true or false") else ""
+    following = words[at + 1 :]
+    if following and not following[0].startswith(("@", "-")) and "=" not in following[0]:
+        return following[0]
+    flag = "".join(following if len(following) == 1 else words[:at][-1:])
+    named = keys_at(cls, flag, keys) if flag.startswith("--") else []
+    return flag if named and not named[0].type.startswith("true or false") else ""
 
 
 def _listing(keys: list[KeyInfo], depth: int) -> list[str]:
-    """Every key in full if that fits; else those down to `depth`, in full or else in a line each."""
+    """The most that fits: all the keys or only those down to `depth`, in full or in a line each."""
     upper = [key for key in keys if len(names_in(key.path)) <= depth]
-    for chosen in (keys, upper):
-        lines = [line for key in chosen for line in _in_full(key)]
-        if len(lines) <= _MOST_LINES or len({key.path for key in chosen}) == 1:
-            return lines
-    return _in_brief(upper)
+    # Below a section, the flags of its subsections are too long to share a line with their descriptions.
+    whole = [_in_full(keys), _in_brief(keys)] if depth == 1 else [_in_full(keys)]
+    return next((lines for lines in (*whole, _in_full(upper)) if len(lines) <= _MOST_LINES), _in_brief(upper))
 
 
-def _in_full(key: KeyInfo) -> list[str]:
-    return [f"  {_flag(key.path)}", *details(key), *alias_lines([_flag(alias) for alias in key.aliases])]
+def _best_of(found: list[KeyInfo]) -> list[str]:
+    count = 1
+    while count < len(found) and len(_in_full(found[: count + 1])) <= _MOST_LINES:
+        count += 1
+    return _in_full(found[:count]) + [f"  ... and {len(found) - count} more"] * (count < len(found))
+
+
+def _in_full(keys: list[KeyInfo]) -> list[str]:
+    lines = []
+    for key in keys:
+        lines += [f"  {_flag(key.path)}", *details(key), *alias_lines([_flag(alias) for alias in key.aliases])]
+    return lines
 
 
 def _in_brief(keys: list[KeyInfo]) -> list[str]:
+    if not keys:
+        return []
     declarations: dict[str, list[KeyInfo]] = {}
     for key in keys:
         declarations.setdefault(key.path, []).append(key)
-    section = keys[0].path if all(f"{path}.".startswith(f"{keys[0].path}.") for path in declarations) else ""
-    # Below a section's own flag, its long path would leave no room for the descriptions.
-    lines = [*_in_full(declarations.pop(section)[0]), ""] if section else []
-    heads = {
-        path: _head(_flag(path).removeprefix(_flag(section) if section else ""), same)
-        for path, same in declarations.items()
-    }
+    lines, prefix, top = [], "", keys[0]
+    if len(declarations) > 1 and all(f"{path}.".startswith(f"{top.path}.") for path in declarations):
+        lines = [*_in_full(declarations.pop(top.path)[:1]), ""]
+        # Repeating a long path would leave no room for the descriptions.
+        prefix = _flag(top.path) if len(top.path) > _LONGEST_PREFIX else ""
+
+    heads = {path: _head(_flag(path).removeprefix(prefix), same) for path, same in declarations.items()}
     column = min(max(map(len, heads.values())), _WIDEST_HEAD)
-    for title, of_sections in (("keys, with their defaults:", False), ("sections:", True)):
-        rows = [
-            _row(f"  {heads[path]:<{column}}  ", key.description)
-            for path, (key, *_) in declarations.items()
-            if key.is_section == of_sections
-        ]
-        lines += [title, *rows, ""] if rows else []
-    return lines[:-1]
+    groups: dict[str, list[str]] = {_KEYS: [], _VARIANT_KEYS: [], _SECTIONS: []}
+    for path, (key, *_) in declarations.items():
+        is_conditional = key.variants.keys() - top.variants.keys()
+        rows = groups[_SECTIONS if key.is_section else _VARIANT_KEYS if is_conditional else _KEYS]
+        head = f"  {heads[path]:<{column}}  "
+        rows += beside(head, key.type, column + 4) if key.choices else [_row(head, key.description)]
+    return [*lines, *(line for title, rows in groups.items() if rows for line in (title, *rows, ""))][:-1]
 
 
 def _head(flag: str, declarations: list[KeyInfo]) -> str:

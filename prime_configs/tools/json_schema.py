@@ -67,7 +67,7 @@ class _Writer:
 
     def _key(self, cls: type[BaseConfig], key: Key) -> Schema:
         reads_none = cls.__options__.reads_none
-        schema = self._value(key.shape, key.implied_tag, reads_none=reads_none)
+        schema = self._value(key.shape, key, reads_none=reads_none)
         if description := description_of(cls, key.name):
             schema["description"] = description
         default = default_of(key)
@@ -75,11 +75,11 @@ class _Writer:
             schema |= {"default": default} if default is not None else {"default": NONE} if reads_none else {}
         return schema
 
-    def _value(self, shape: Shape, implied_tag: Any = None, *, reads_none: bool = False) -> Schema:
+    def _value(self, shape: Shape, key: Key | None = None, *, reads_none: bool = False) -> Schema:
         if shape.opaque:
             return {}
         options = [_bounded({"type": _TYPES[scalar]}, shape) for scalar in shape.scalars]
-        options += [self._section(cls, shape, implied_tag) for cls in shape.sections]
+        options += [self._section(cls, _needed_tag(cls, shape, key)) for cls in shape.sections]
         if shape.item:
             options.append(_bounded({"type": "array", "items": self._value(shape.item)}, shape))
         if shape.entry:
@@ -93,9 +93,7 @@ class _Writer:
             options.append(_REFERENCE)
         return options[0] if len(options) == 1 else {"anyOf": options}
 
-    def _section(self, cls: type[BaseConfig], shape: Shape, implied_tag: Any) -> Schema:
-        """A table without a tag fits only the default variant, so the others' keys are flagged there."""
-        needed_tag = shape.tag if shape.variants.get(implied_tag) is not cls else None
+    def _section(self, cls: type[BaseConfig], needed_tag: str | None) -> Schema:
         if (cls, needed_tag) not in self._names:
             stem = re.sub(r"\W", "", cls.__name__, flags=re.ASCII)
             name = next(name for n in count(1) if (name := f"{stem}{n if n > 1 else ''}") not in self.definitions)
@@ -136,6 +134,14 @@ class _Writer:
     def _inlined(self, schema: Schema) -> Schema:
         target = self.definitions[schema["$ref"].removeprefix(_DEFINITIONS)] if "$ref" in schema else None
         return target | {name: value for name, value in schema.items() if name != "$ref"} if target else schema
+
+
+def _needed_tag(variant: type[BaseConfig], shape: Shape, key: Key | None) -> str | None:
+    """The tag that a table has to give to count as this variant, if any."""
+    if key is None or shape.tag_required:
+        return shape.tag
+    # Without a default variant, the tag is left to other layers and to shorthands, like any key without a default.
+    return shape.tag if shape.variants.get(key.implied_tag, variant) is not variant else None
 
 
 def _bounded(schema: Schema, shape: Shape) -> Schema:

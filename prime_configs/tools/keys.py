@@ -19,6 +19,9 @@ from prime_configs.core.paths import ABSENT, KeyPath, as_path, dotted, lookup
 from prime_configs.core.shapes import Shape, tags_of
 from prime_configs.loading.key_lookup import find_targets
 
+Rank = tuple[int, int]
+"""How far a key is from what was asked for, and how deep it lies. Lower is better."""
+
 
 @dataclass(frozen=True)
 class KeyInfo:
@@ -60,14 +63,19 @@ def find_keys(cls: type[BaseConfig], query: str = "") -> list[KeyInfo]:
     return [key for _, key in sorted(ranked_keys(cls, query), key=lambda pair: pair[0])]
 
 
-def ranked_keys(cls: type[BaseConfig], query: str) -> list[tuple[int, KeyInfo]]:
-    """The matches in the schema's order, each with a rank that is lower for a better one."""
+def ranked_keys(cls: type[BaseConfig], query: str) -> list[tuple[Rank, KeyInfo]]:
+    """The matches in the schema's order, each with its rank."""
     keys = _all_keys(cls)
-    if "." in query and (named := keys_at(cls, query, keys)):
-        return [(0, key) for key in named]
-    words = [re.sub(r"(?<=\.)\d+(?=\.|$)", "*", word) for word in _plain(query).split()]
-    ranks = ([_rank(key, word.strip("_")) for word in words] for key in keys)
-    return [(sum(filter(None, rank)), key) for rank, key in zip(ranks, keys, strict=True) if None not in rank]
+    words = [re.sub(r"(?<=\.)\d+(?=\.|$)", "*", word).strip("_") for word in _plain(query).split()]
+    named = keys_at(cls, query, keys) if "." in query else []
+    if named or not words:
+        return [((0, 0), key) for key in named or keys]
+    distances = ([_distance(key, word) for word in words] for key in keys)
+    return [
+        ((sum(filter(None, found)), key.path.count(".")), key)
+        for found, key in zip(distances, keys, strict=True)
+        if None not in found
+    ]
 
 
 def keys_at(cls: type[BaseConfig], path: str, keys: Sequence[KeyInfo]) -> list[KeyInfo]:
@@ -82,15 +90,20 @@ def names_in(path: str) -> list[str]:
     return [part for part in path.split(".") if part != "*"]
 
 
-def default_of(key: Key, path: KeyPath = ()) -> Any:
-    """A key's own default as plain data; ABSENT if there is none to show. A section that is on has an empty table."""
+def default_of(key: Key) -> Any:
+    """A key's own default as plain data; ABSENT if there is none to show. A section has only its tag there."""
     if key.required or key.needs_other_keys:
         return ABSENT
+    tag = key.shape.tag
+    if key.default_class:
+        return {tag: _as_data(tags_of(key.default_class, tag)[0], ())} if tag else {}
     try:
-        default = {} if key.default_class else key.default_input() if key.shape.nested else key.default()
+        default = key.default_input() if key.shape.nested else key.default()
     except Exception:  # A user's factory may need something, such as a variable, that is only there for a real run.
         return ABSENT
-    return _as_data({} if key.shape.sections and isinstance(default, dict) else default, path or (key.name,))
+    if key.shape.sections and isinstance(default, dict):
+        default = {tag: default[tag]} if tag in default else {}
+    return _as_data(default, (key.name,))
 
 
 def _as_data(value: Any, path: KeyPath) -> Any:
@@ -147,7 +160,8 @@ def _describe(trail: Sequence[_Step]) -> KeyInfo:
     if dotted(path) in variants:
         choices = dict.fromkeys(variants[dotted(path)], description)
         kind, description = "", "Picks the variant, which decides what other keys there are."
-        default = ABSENT if trail[-2].key.implied_tag is None else trail[-2].key.implied_tag
+        implied = trail[-2].key.implied_tag
+        default = ABSENT if implied is None else _as_data(implied, ())
         required = default is ABSENT
     else:
         default = _default_at(trail)
@@ -176,14 +190,14 @@ def _holding_shape(shape: Shape) -> Shape:
 def _default_at(trail: Sequence[_Step]) -> Any:
     """A section's default may have values of its own for the keys below it."""
     path, key, _ = trail[-1]
-    own = default_of(key, path)
     for above, step in pairwise(trail):
-        if above.key.fills_tables and default_of(above.key) == {} and not key.shape.sections:
+        if above.key.fills_tables and isinstance(default_of(above.key), dict) and not key.shape.sections:
             table = above.key.default_input()
             value = lookup(table, path[len(above.path) :])
             if value is not ABSENT and above.key.variant(table) is step.owner:
                 return _as_data(value, path)
-    return own
+    own = default_of(key)
+    return own if own is ABSENT else masked(own, path)
 
 
 def _aliases(trail: Sequence[_Step]) -> Iterator[str]:
@@ -208,7 +222,8 @@ def _plain(text: str) -> str:
     return text.lower().replace("-", "_")
 
 
-def _rank(key: KeyInfo, word: str) -> int | None:
+def _distance(key: KeyInfo, word: str) -> int | None:
+    """From 0 for the key's own name to 3 for a word in its description; None if the word is nowhere."""
     paths = [_plain(path) for path in (key.path, *key.aliases)]
     if any(f".{path}".endswith(f".{word}") for path in paths):
         return 0
