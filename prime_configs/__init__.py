@@ -57,6 +57,8 @@ if TYPE_CHECKING:
     from prime_configs.releases.v0_5_1.renderers import Qwen35RendererConfig as Qwen35RendererConfig
     from prime_configs.releases.v0_5_1.renderers import Qwen36RendererConfig as Qwen36RendererConfig
     from prime_configs.releases.v0_5_1.renderers import RendererConfig as RendererConfig
+    from prime_configs.tools.diff import diff as diff
+    from prime_configs.tools.explain import explain as explain
     from prime_configs.tools.instantiate import instantiate as instantiate
     from prime_configs.tools.json_schema import json_schema as json_schema
     from prime_configs.tools.keys import KeyInfo as KeyInfo
@@ -90,6 +92,8 @@ _NAMES_BY_MODULE = {
         "Nemotron3RendererConfig Qwen35RendererConfig Qwen36RendererConfig Qwen3RendererConfig "
         "Qwen3VLRendererConfig RendererConfig "
     ),
+    "tools.diff": "diff",
+    "tools.explain": "explain",
     "tools.instantiate": "instantiate",
     "tools.json_schema": "json_schema",
     "tools.keys": "KeyInfo find_keys",

@@ -11,7 +11,7 @@ from prime_configs.commands.codes import CODES
 from prime_configs.commands.main import UsageError
 from prime_configs.commands.output import print_diagnostics, print_json
 from prime_configs.commands.project import Project, Projects
-from prime_configs.core.diagnostics import ConfigError
+from prime_configs.core.diagnostics import ConfigError, Diagnostic
 from prime_configs.core.display import nearest, shown
 from prime_configs.core.paths import as_path
 from prime_configs.loading.layers import FORMATS
@@ -105,7 +105,12 @@ def launch_line(words: Sequence[str], options: argparse.Namespace) -> list[str]:
     return ["@", paths[0], *rest] if paths else rest
 
 
-def accepted(options: argparse.Namespace, words: Sequence[str] | None = None, release: str | None = None) -> Verdict:
+def accepted(
+    options: argparse.Namespace,
+    words: Sequence[str] | None = None,
+    release: str | None = None,
+    already_told: Sequence[Diagnostic] = (),
+) -> Verdict:
     """The verdict on a command's config, with its warnings printed. Raises ConfigError if it is not valid."""
     judge = Judge(options)
     line = launch_line(options.words if words is None else words, options)
@@ -114,5 +119,6 @@ def accepted(options: argparse.Namespace, words: Sequence[str] | None = None, re
         if options.json:
             print_json({"ok": False, "results": [verdict.as_json()]})
         raise ConfigError(verdict.diagnostics)
-    print_diagnostics((item for item in verdict.diagnostics if item.code != "unchecked"), sys.stderr)
+    told = set(already_told)
+    print_diagnostics((d for d in verdict.diagnostics if d.code != "unchecked" and d not in told), sys.stderr)
     return verdict

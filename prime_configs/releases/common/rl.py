@@ -87,6 +87,8 @@ class BaseMultiNodeDeploymentConfig(BaseDeploymentConfig):
 
 class BaseRLConfig(RootConfig):
     __kind__ = "rl"
+    # Nothing reads these but through their copies in the parts, so to `diff` they are a matter of spelling.
+    __only_copied__ = ("model", "tokenizer", "max_steps", "seq_len")
 
     if TYPE_CHECKING:
         weight_broadcast: Any = None

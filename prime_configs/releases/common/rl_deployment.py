@@ -83,7 +83,7 @@ def _fill_inference_gpus(inference: BaseInferenceConfig, gpus: int) -> Outcomes:
         hint = f"set {INFER_GPUS} to the GPUs that inference should have"
         yield derive(DP, gpus // parallel.tp, INFER_GPUS, TP, why="dp is num_infer_gpus over tp", hint=hint)
     if not inference.enable_lora and inference.api_server_count < parallel.dp:
-        yield derive(SERVERS, parallel.dp, DP, why="each engine gets an API server")
+        yield derive(SERVERS, parallel.dp, DP, "inference.enable_lora", why="each engine gets an API server")
 
 
 def _span_inference_nodes(inference: BaseInferenceConfig, nodes: int, gpus_per_node: int) -> Outcomes:

@@ -1,0 +1,93 @@
+"""Finding one's way in a resolved config: its values as plain data, its keys' own names, and its named entries."""
+
+from collections.abc import Mapping
+from enum import Enum
+from pathlib import PurePath
+from typing import Any
+
+from prime_configs.core.layouts import layout_of
+from prime_configs.core.paths import ABSENT, KeyPath, child, is_index, lookup, starts_with
+from prime_configs.core.records import own_tags
+from prime_configs.core.shapes import is_section
+
+_NAMING_KEYS = ("resolved_name", "name", "id")
+
+
+def plain_values(value: Any) -> Any:
+    """Every value, in tables and lists. A path is text."""
+    if hasattr(type(value), "__pydantic_fields__"):
+        return {name: plain_values(inner) for name, inner in (value.__dict__ | (value.model_extra or {})).items()}
+    if isinstance(value, Mapping):
+        return {key: plain_values(inner) for key, inner in value.items()}
+    if isinstance(value, (list, tuple, set, frozenset)):
+        items = value if isinstance(value, (list, tuple)) else sorted(value, key=repr)
+        return [plain_values(item) for item in items]
+    return (
+        plain_values(value.value) if isinstance(value, Enum) else str(value) if isinstance(value, PurePath) else value
+    )
+
+
+def has_keys(value: Any) -> bool:
+    """Whether plain data is a table or a list of tables, as opposed to one key's value."""
+    return isinstance(value, dict) or (isinstance(value, list) and any(isinstance(item, dict) for item in value))
+
+
+def declared_default(config: Any, path: KeyPath) -> Any:
+    """What the key at `path` holds if nothing sets it, as plain data; ABSENT if it is required or undeclared."""
+    cls = type(lookup(config, path[:-1]))
+    key = layout_of(cls).keys.get(str(path[-1])) if path and is_section(cls) else None
+    return ABSENT if key is None or key.required or key.needs_other_keys else plain_values(key.default())
+
+
+def own_path(config: Any, typed: KeyPath) -> KeyPath:
+    """Where a key ends up that is written as `typed`, with aliases, dashes, and entries by index or name."""
+    path: KeyPath = ()
+    holder, rest = config, typed
+    while rest:
+        if is_section(type(holder)):
+            rest = _after_moves(type(holder), rest)
+        part = _entry_index(holder, rest[0]) if isinstance(holder, list) else rest[0]
+        if child(holder, part) is ABSENT:
+            part = next(
+                (other for other in (_underscored(part), str(part)) if child(holder, other) is not ABSENT), part
+            )
+        path, holder, rest = (*path, part), child(holder, part), rest[1:]
+    return path
+
+
+def _after_moves(cls: Any, typed: KeyPath) -> KeyPath:
+    for move in layout_of(cls).moves:
+        if starts_with(typed, move.old) or starts_with(tuple(map(_underscored, typed)), move.old):
+            typed = move.new + typed[len(move.old) :]
+    return typed
+
+
+def _underscored(part: str | int) -> str | int:
+    return part.replace("-", "_") if isinstance(part, str) else part
+
+
+def _entry_index(entries: list[Any], part: str | int) -> str | int:
+    if isinstance(part, int) or is_index(part):
+        return int(part)
+    names = entry_names(entries) or []
+    return names.index(part) if part in names else part
+
+
+def entry_names(entries: Any) -> list[str] | None:
+    """What tells a list's entries apart: their names, ids or tags. None if only their positions do."""
+    if not isinstance(entries, list):
+        return None
+    for key in (*_NAMING_KEYS, None):
+        names = [_name(entry, key) for entry in entries]
+        if all(name and isinstance(name, str) for name in names) and len(set(names)) == len(names):
+            return names
+    return None
+
+
+def _name(entry: Any, key: str | None) -> Any:
+    """Without a key, the entry's tag."""
+    if isinstance(entry, dict):
+        return entry.get(key or "type")
+    if not hasattr(type(entry), "__pydantic_fields__"):
+        return None
+    return getattr(entry, key, None) if key else next(iter(own_tags(entry).values()), None)
