@@ -24,7 +24,7 @@ def errors(kind, release, table):
             "orchestrator",
             "0.5.1",
             "use_renderer = false",
-            'removed in 0.5.1: delete it; for false, write renderer = "None"',
+            'replaced in 0.5.1: delete it; for false, write renderer = "None"',
         ),
         ("orchestrator", "0.5.1", "renderer.settings.name = 'qwen3'", "replaced in 0.5.1: it is now renderer"),
         ("orchestrator", "0.5.1", "renderer.name = 'glm5'", '= "glm5" was removed in 0.5.1: write "glm-5"'),
