@@ -27,7 +27,8 @@ def explain_old_key(kind: str, release: str, path: KeyPath, value: Any) -> Expla
             continue
         successors = ((*section, *as_path(step.new)),) if isinstance(step, (Move, Rewrite)) and step.new else ()
         subject = f"= {shown(value, path)} was" if step.old_values else "was"
-        reason = f"{subject} {'replaced' if successors else 'removed'} in {step.since}: {step.outcome(value).replace('`', '')}"
+        fate = "replaced" if successors else "removed"
+        reason = f"{subject} {fate} in {step.since}: {step.outcome(value).replace('`', '')}"
         return Explanation(OLD_KEY, reason, f"run {command}", successors)
     if first_move is None:
         return None

@@ -1,0 +1,73 @@
+"""Programs written against one release keep working, so nothing in `public_surface.txt` may disappear.
+
+To record additions, run this file: python tests/project/test_public_surface.py
+"""
+
+import dataclasses
+import importlib
+import inspect
+from pathlib import Path
+
+import prime_configs as pc
+from prime_configs.commands.arguments import Parser
+from prime_configs.commands.codes import CODES
+from prime_configs.commands.main import COMMANDS
+from prime_configs.core.layouts import walk_keys
+from prime_configs.releases import KINDS, RELEASES, release_module
+
+SNAPSHOT = Path(__file__).with_name("public_surface.txt")
+PARTS = ("trainer", "orchestrator", "inference")
+
+
+def parameters(name, function):
+    """A line for each, so that a new optional one changes no old line, while a new required one does."""
+    found = inspect.signature(function).parameters.values()
+    yield f"{name} requires ({', '.join(p.name for p in found if p.default is p.empty)})"
+    for position, parameter in enumerate(found):
+        yield f"{name} takes {parameter.name}" + ("" if parameter.kind is parameter.KEYWORD_ONLY else f" at {position}")
+
+
+def python_names():
+    for name in pc.__all__:
+        value = getattr(pc, name)
+        yield f"name {name}"
+        is_schema = isinstance(value, type) and issubclass(value, pc.BaseConfig)
+        if inspect.isfunction(value) or (isinstance(value, type) and not is_schema):
+            yield from parameters(f"name {name}", value)
+        if dataclasses.is_dataclass(value):
+            yield from (f"name {name}.{field.name}" for field in dataclasses.fields(value))
+    for release in RELEASES:
+        names = [*KINDS.values(), *(name for name in dir(release_module(release, "renderers")) if "RendererC" in name)]
+        yield from (f"name releases.{RELEASES[release].package}.{name}" for name in names)
+
+
+def commands():
+    for command, (module, summary) in COMMANDS.items():
+        parser = Parser(command, summary)
+        importlib.import_module(f"prime_configs.commands.{module}").add_arguments(parser)
+        yield from (f"command {command} {option}" for option in parser.options)
+
+
+def key_paths():
+    for release in RELEASES:
+        for kind in KINDS:
+            for path, _, _ in walk_keys(pc.schema_for(kind, release)):
+                if not (kind == "rl" and path[0] in PARTS and path[1:]):  # Those are the parts' own kinds.
+                    yield f"key {release} {kind} {'.'.join(path)}"
+
+
+def surface():
+    return {*python_names(), *commands(), *(f"code {code}" for code in CODES), *key_paths()}
+
+
+def test_nothing_public_has_disappeared():
+    assert sorted(set(SNAPSHOT.read_text().splitlines()) - surface()) == []
+
+
+def test_everything_public_is_recorded():
+    assert sorted(surface() - set(SNAPSHOT.read_text().splitlines())) == [], __doc__
+
+
+if __name__ == "__main__":
+    recorded = SNAPSHOT.read_text().splitlines() if SNAPSHOT.exists() else []
+    SNAPSHOT.write_text("".join(f"{line}\n" for line in sorted({*recorded, *surface()})))
