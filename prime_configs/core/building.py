@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import functools
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
-from pydantic_core import PydanticCustomError
 
+from prime_configs.core import custom_validation
 from prime_configs.core.defaults import complete
-from prime_configs.core.faults import MISSING_KEY, MISSING_TAG, UNKNOWN_KEY, UNKNOWN_TAG, Fault, as_error, faults_in
+from prime_configs.core.faults import MISSING_KEY, MISSING_TAG, UNKNOWN_KEY, UNKNOWN_TAG, Fault, faults_in
 from prime_configs.core.findings import Finding
 from prime_configs.core.layouts import Key, Layout, layout_of
 from prime_configs.core.paths import ABSENT, KeyPath, matches
 from prime_configs.core.records import Derivation, Record, Trace, snapshot
-from prime_configs.core.rules import Unsettled
 from prime_configs.core.shapes import Shape
 from prime_configs.core.tables import NONE, Table, plain, tracked, with_objects
 
@@ -46,7 +44,7 @@ class Builder:
         self.unchecked: list[Trace] = []
         """The sections whose "after" validators are still to run."""
         self._partial = partial
-        self._context = context
+        self.context = context
         self._rewriting: KeyPath = ()
 
     def report(self, finding: Finding) -> None:
@@ -65,37 +63,14 @@ class Builder:
         """`raw` is a Table, unless the class has validators that can make one of it."""
         layout = layout_of(cls)
         if layout.validators.read_input:
-            return self._through_validators(layout, raw, path)
-        return self._fill(layout, raw, path)
+            return custom_validation.through_validators(self, layout, raw, path)
+        return self.fill(layout, raw, path)
 
-    def _through_validators(self, layout: Layout, raw: Any, path: KeyPath) -> Any:
-        table = raw if isinstance(raw, Table) else tracked({}, self.record.origin(path))
-        withheld: list[Fault] = []
-
-        def build(data: Any) -> BaseConfig:
-            if not isinstance(data, (Mapping, layout.cls)):
-                raise PydanticCustomError("model_type", "Input should be a table")
-            table.become(snapshot(data))
-            earlier = len(self.faults)
-            config = self._fill(layout, table, path)
-            if layout.validators.wrap and self.faults[earlier:]:  # It may want to catch them.
-                withheld[:], self.faults[earlier:] = self.faults[earlier:], []
-                raise as_error(layout.cls, withheld, path)
-            return config
-
-        try:
-            return layout.validators.around(build, plain(raw), self._context)
-        except ValidationError as error:
-            self.faults += withheld or faults_in(error, Shape(layout.cls), raw, path)
-        except Unsettled:
-            pass
-        return ABSENT
-
-    def _fill(self, layout: Layout, table: Table, path: KeyPath) -> BaseConfig:
+    def fill(self, layout: Layout, table: Table, path: KeyPath) -> BaseConfig:
         self._rewrite(layout, table, path)
         config = self._fill_key_by_key(layout, table, path)
         if layout.needs_model_schema:
-            config = self._fill_by_pydantic(layout, table, path, config)
+            config = custom_validation.fill_by_pydantic(self, layout, table, path, config)
         trace = Trace(self.record, path, table)
         _set(config, "__trace__", trace)
         if layout.validators.after:
@@ -118,7 +93,7 @@ class Builder:
 
     def _fill_key_by_key(self, layout: Layout, table: Table, path: KeyPath) -> BaseConfig:
         """All but the keys that are left to pydantic."""
-        values = {} if self._is_partial(path) else self._defaults(layout, table, path)
+        values = {} if self._partial and self.is_partial(path) else self._defaults(layout, table, path)
         extras: dict[str, Any] = {}
         for name, raw in table.items():
             if name in layout.left_to_pydantic:
@@ -129,87 +104,23 @@ class Builder:
                     extras[name] = with_objects(raw)
                 elif layout.extra != "ignore":
                     self.faults.append(Fault(UNKNOWN_KEY, (*path, name), raw, section=layout.cls))
-            elif (value := self._value(key.shape, raw, (*path, name), key)) is ABSENT:
+            elif (value := self.value(key.shape, raw, (*path, name), key)) is ABSENT:
                 values.pop(name, None)
             else:
                 values[name] = value
+        return _instance(layout, values, table.written(), extras)
 
-        config = layout.cls.__new__(layout.cls)
-        _set(config, "__dict__", values)
-        _set(config, "__pydantic_fields_set__", table.written())
-        _set(config, "__pydantic_extra__", extras if layout.extra == "allow" else None)
-        _set(config, "__pydantic_private__", None)
-        return config
-
-    def _fill_by_pydantic(self, layout: Layout, table: Table, path: KeyPath, draft: BaseConfig) -> BaseConfig:
-        """Add the keys that `draft` leaves to pydantic. After any fault, the draft is all that can be had."""
-        broken = {fault.path[len(path)] for fault in self.faults if fault.path[: len(path)] == path != fault.path}
-        fields = draft.__dict__ | (draft.__pydantic_extra__ or {})
-        for key in (key for name, key in layout.keys.items() if name in broken and name not in fields):
-            fields[key.name] = _refused(key.shape)
-        for name, value in layout.constants.items():
-            if name not in table and fields.get(name) is value:
-                del fields[name]  # A default need not be of the key's type.
-        for key in layout.nested:
-            if key.name in layout.left_to_pydantic and key.name not in table and key.default_is_incomplete:
-                table.place(key.name, Table(), None)
-        handed = []
-        for name in layout.left_to_pydantic & table.keys():
-            declared = layout.keys.get(name)
-            inner = list(self._hand_over(declared.shape, table[name], (*path, name), declared)) if declared else []
-            fields[name] = table[name] if inner else with_objects(table[name])
-            handed += inner
-
-        whole = Table(fields)
-        whole.handover = lambda cls, handler: handler(fields)
-        try:
-            config: BaseConfig = layout.cls.__pydantic_validator__.validate_python(
-                whole, context=self._context, by_name=True
-            )
-        except ValidationError as error:
-            faults = faults_in(error, Shape(layout.cls), table, path)
-            new = (fault for fault in faults if broken.isdisjoint(fault.path[len(path) :][:1]))
-            self.faults += [f for f in new if not (f.kind == MISSING_KEY and self._is_partial(f.path))]
-            return draft
-        except Unsettled:
-            return draft
-        finally:
-            for inner_table in handed:
-                inner_table.handover = None
-
-        config.__pydantic_fields_set__.difference_update(fields.keys() - table.written())
-        for name in layout.left_to_pydantic & layout.keys.keys() - fields.keys():
-            self._adopt_default(config.__dict__, layout.keys[name], (*path, name))
-        ordered = {name: config.__dict__[name] for name in layout.keys if name in config.__dict__}
-        _set(config, "__dict__", ordered | config.__dict__)
-        return config
-
-    def _adopt_default(self, values: dict[str, Any], key: Key, path: KeyPath) -> None:
-        default = snapshot(values[key.name])
-        if key.may_vary and not key.needs_other_keys:
-            self.record.drawn[path] = default
-        if key.shape.nested:  # pydantic's may be shared between configs, and rules are about to edit this one.
-            values[key.name] = self._value(key.shape, tracked(default, None), path, None)
-            if values[key.name] is ABSENT:
-                del values[key.name]
-
-    def _hand_over(self, shape: Shape, raw: Any, path: KeyPath, key: Key | None = None) -> Iterator[Table]:
-        """Each section's table in `raw`, marked so that pydantic brings it back here to be built."""
-        if isinstance(raw, Table) and shape.sections:
-            chosen = complete(raw, shape, key, path, self.record)
-            raw.handover = functools.partial(self._take_back, chosen, raw, path)
-            yield raw
-        elif isinstance(raw, Table) and shape.entry:
-            for name, inner in raw.items():
-                yield from self._hand_over(shape.entry, inner, (*path, name))
-        elif isinstance(raw, list) and shape.item:
-            for index, inner in enumerate(raw):
-                yield from self._hand_over(shape.item, inner, (*path, index))
-
-    def _take_back(self, chosen: Any, table: Table, path: KeyPath, cls: type[BaseConfig], handler: Any) -> Any:
-        config = self.section(chosen if chosen and issubclass(chosen, cls) else cls, table, path)
-        if config is ABSENT:
-            raise Unsettled(path)
+    def _unwritten(self, layout: Layout, path: KeyPath) -> BaseConfig:
+        """A plain section with all its defaults. Most sections are, so this skips the steps that read a table."""
+        table = Table()
+        self._rewriting = path
+        for shorthand in layout.shorthands:
+            shorthand(table, self)
+        if table:  # A shorthand has added to it.
+            return self.fill(layout, Table(), path)
+        values = self._defaults(layout, table, path) if layout.varying else layout.constants.copy()
+        config = _instance(layout, values, set(), {})
+        _set(config, "__trace__", Trace(self.record, path, table))
         return config
 
     def _defaults(self, layout: Layout, table: Table, path: KeyPath) -> dict[str, Any]:
@@ -229,23 +140,25 @@ class Builder:
             self.faults.append(Fault(MISSING_KEY, path, shape=key.shape, section=layout.cls))
             return ABSENT
         if key.default_class is not None:
+            if key.field.default_factory and (default_layout := layout_of(key.default_class)).is_plain:
+                return self._unwritten(default_layout, path)
             table = Table()
             table.cls = key.default_class
             return self._table(key.shape, table, path, key)
         default = key.default_input() if key.shape.nested else key.default()
         if key.may_vary:
             self.record.drawn[path] = default if key.shape.nested else snapshot(default)
-        return self._value(key.shape, tracked(default, None), path, None) if key.shape.nested else default
+        return self.value(key.shape, tracked(default, None), path, None) if key.shape.nested else default
 
-    def _value(self, shape: Shape, raw: Any, path: KeyPath, key: Key | None) -> Any:
+    def value(self, shape: Shape, raw: Any, path: KeyPath, key: Key | None) -> Any:
         if shape.nested:
             if isinstance(raw, Table) and shape.sections:
                 return self._table(shape, raw, path, key)
             if isinstance(raw, list) and shape.item:
-                items = [self._value(shape.item, inner, (*path, index), None) for index, inner in enumerate(raw)]
+                items = [self.value(shape.item, inner, (*path, index), None) for index, inner in enumerate(raw)]
                 return items if self._is_sound(shape, raw, items, path) else ABSENT
             if isinstance(raw, Table) and shape.entry:
-                entries = {name: self._value(shape.entry, inner, (*path, name), None) for name, inner in raw.items()}
+                entries = {name: self.value(shape.entry, inner, (*path, name), None) for name, inner in raw.items()}
                 return entries if self._is_sound(shape, raw, list(entries.values()), path) else ABSENT
             if (raw is None and shape.nullable) or raw in shape.choices:
                 return raw
@@ -268,7 +181,7 @@ class Builder:
         return all(entry is not ABSENT for entry in entries)
 
     def _table(self, shape: Shape, table: Table, path: KeyPath, key: Key | None) -> Any:
-        if shape.tag and shape.tag not in table and table.cls is None and self._is_partial(path):
+        if shape.tag and shape.tag not in table and table.cls is None and self.is_partial(path):
             # The base may hold the tag, so give the overlay the benefit of the doubt.
             return self.section(min(shape.sections, key=lambda cls: len(table.keys() - cls.model_fields)), table, path)
         cls = complete(table, shape, key, path, self.record)
@@ -277,15 +190,15 @@ class Builder:
             return ABSENT
         return self.section(cls, table, path)
 
-    def _is_partial(self, path: KeyPath) -> bool:
+    def is_partial(self, path: KeyPath) -> bool:
         """Whether a base could still add keys here. It cannot inside a list, as lists replace each other whole."""
         return self._partial and not any(isinstance(part, int) for part in path)
 
 
-def _refused(shape: Shape) -> object:
-    """What stands for a value that failed. pydantic refuses it too, and so hides the key from validators."""
-    if not shape.sections:
-        return object()
-    table = Table()
-    table.handover = lambda cls, handler: handler(None)
-    return table
+def _instance(layout: Layout, values: dict[str, Any], written: set[str], extras: dict[str, Any]) -> BaseConfig:
+    config = object.__new__(layout.cls)
+    _set(config, "__dict__", values)
+    _set(config, "__pydantic_fields_set__", written)
+    _set(config, "__pydantic_extra__", extras if layout.extra == "allow" else None)
+    _set(config, "__pydantic_private__", None)
+    return config

@@ -12,33 +12,16 @@ from prime_configs.core.display import listed, shortened, shown
 from prime_configs.core.faults import UNKNOWN_KEY, Fault
 from prime_configs.core.following import follows_of
 from prime_configs.core.layouts import layout_of
-from prime_configs.core.paths import ABSENT, KeyPath, as_path, child, dotted, lookup, starts_with
+from prime_configs.core.paths import ABSENT, SCALARS, KeyPath, as_path, child, dotted, lookup, starts_with
 from prime_configs.core.records import Derivation, Record, Trace, given, snapshot, trace_of
 from prime_configs.core.relations import Follows, expand, read
-from prime_configs.core.rules import Assignment, Remark, Rule, UnknownKey, Unsettled, derive, reject
+from prime_configs.core.rules import Assignment, Outcome, Remark, UnknownKey, Unsettled, reject
 from prime_configs.core.shapes import is_section
 from prime_configs.core.tables import Table
+from prime_configs.core.walking import sections_of
 
 if TYPE_CHECKING:
     from prime_configs.core.config import BaseConfig
-
-_CONTAINERS = (dict, list, BaseModel)
-
-
-def sections_of(value: Any, path: KeyPath = ()) -> list[tuple[KeyPath, BaseConfig]]:
-    """Each section in `value`, children before their parents."""
-    if isinstance(value, (list, dict)):
-        entries = enumerate(value) if isinstance(value, list) else value.items()
-        return [found for key, entry in entries for found in sections_of(entry, (*path, key))]
-    cls = type(value)
-    if not is_section(cls):
-        return []
-    sections = []
-    for key in layout_of(cls).nested:
-        if (inner := value.__dict__.get(key.name)) is not None:
-            sections += sections_of(inner, (*path, key.name))
-    sections.append((path, value))
-    return sections
 
 
 def unsettle(holder: Any, pattern: KeyPath) -> None:
@@ -85,6 +68,7 @@ class Deriver:
         self._record = record
         self._waiting: dict[KeyPath, tuple[KeyPath, BaseConfig, Follows, Any]] = {}
         self._settling: list[KeyPath] = []
+        self._source_values: dict[KeyPath, Any] = {}
         self._adopted = False
 
     def run(self) -> None:
@@ -92,62 +76,74 @@ class Deriver:
         for path, section in sections:
             for follows in follows_of(type(section)):
                 for above, holder in expand(section, follows.target[:-1], path):
-                    if isinstance(holder, BaseModel):
+                    if hasattr(type(holder), "__pydantic_fields__"):
                         self._waiting[(*above, follows.target[-1])] = (path, section, follows, holder)
         for target in list(self._waiting):
             self._settle(target)
         for path, section in sections_of(self._root) if self._adopted else sections:
             for rule in layout_of(type(section)).rules:
-                self._run_rule(rule, section, path)
+                blamed: list[str | KeyPath] | None = None
+                try:
+                    for outcome in rule(section):
+                        blamed = self._take(outcome, section, path, blamed)
+                except Unsettled:
+                    blamed = blamed or []
+                if blamed is not None:
+                    for key in (*blamed, *getattr(rule, "sets", ())):
+                        self._withdraw(section, path, as_path(key))
 
-    def _run_rule(self, rule: Rule, section: BaseConfig, path: KeyPath) -> None:
-        blamed: list[str | KeyPath] = []
-        completed = True
-        try:
-            for outcome in rule(section):
-                if isinstance(outcome, Assignment):
-                    self._assign(section, path, outcome)
-                elif isinstance(outcome, UnknownKey):
-                    holder = type(lookup(section, outcome.key[:-1]))
-                    value = lookup(section, outcome.key)
-                    self.faults.append(Fault(UNKNOWN_KEY, path + outcome.key, value, None, holder, outcome.hint))
-                    completed = False
-                else:
-                    self.remarks.append((path, outcome))
-                    if outcome.severity == "error":
-                        blamed += outcome.keys[:1]
-                        completed = False
-        except Unsettled:
-            completed = False
-        if not completed:
-            for key in (*blamed, *getattr(rule, "sets", ())):
-                self._withdraw(section, path, as_path(key))
+    def _take(
+        self, outcome: Outcome, section: BaseConfig, path: KeyPath, blamed: list[str | KeyPath] | None
+    ) -> list[str | KeyPath] | None:
+        """`blamed` has the keys that the rule's errors so far are about, and is None while it has found none."""
+        if isinstance(outcome, Assignment):
+            key = as_path(outcome.key)
+            self._assign(read(section, key[:-1]), path, key, outcome)
+            return blamed
+        if isinstance(outcome, UnknownKey):
+            holder, value = type(lookup(section, outcome.key[:-1])), lookup(section, outcome.key)
+            self.faults.append(Fault(UNKNOWN_KEY, path + outcome.key, value, None, holder, outcome.hint))
+            return blamed or []
+        self.remarks.append((path, outcome))
+        if outcome.severity == "error":
+            blamed = blamed or []
+            blamed += outcome.keys[:1]
+        return blamed
 
     def _withdraw(self, section: BaseConfig, path: KeyPath, pattern: KeyPath) -> None:
         for place, value in expand(section, pattern, path):
             self.blamed_values[place] = value
         unsettle(section, pattern)
 
-    def _assign(self, section: BaseConfig, path: KeyPath, assignment: Assignment) -> None:
-        key = as_path(assignment.key)
-        holder = read(section, key[:-1])
+    def _assign(self, holder: Any, path: KeyPath, key: KeyPath, assignment: Assignment) -> None:
+        """`holder` has the last part of `key`, which is below the section at `path`."""
         values, value = _values_of(holder, key), assignment.value
-        if isinstance(value, BaseModel):
-            value = _fitted(value, holder, key)
         if not assignment.quiet:
             before = self.replaced[path + key][0] if path + key in self.replaced else child(holder, key[-1])
             self.replaced[path + key] = (before, path, assignment)
-        self._record.derivations.append(Derivation(path, key, snapshot(value), assignment.sources, assignment.why))
-        values[key[-1]] = self._adopt(value, path + key) if isinstance(value, _CONTAINERS) else value
+        recorded = value
+        if type(value) not in SCALARS:
+            value = _fitted(value, holder, key)
+            recorded, value = snapshot(value), self._adopt(value, path + key)
+        self._record.derivations.append(Derivation(path, key, recorded, assignment.sources, assignment.why))
+        values[key[-1]] = value
 
     def _adopt(self, value: Any, path: KeyPath) -> Any:
-        """A copy of `value` whose sections know their new place."""
-        value = copy.deepcopy(value)
-        for place, section in sections_of(value, path):
-            self._adopted = True
-            trace = trace_of(section)
-            object.__setattr__(section, "__trace__", Trace(self._record, place, trace.table if trace else Table()))
-        return value
+        """A deep copy of `value` whose sections know their new place."""
+        if type(value) in SCALARS:
+            return value
+        if type(value) is list:
+            return [self._adopt(item, (*path, index)) for index, item in enumerate(value)]
+        if type(value) is dict:
+            return {key: self._adopt(inner, (*path, key)) for key, inner in value.items()}
+        if not is_section(type(value)):
+            return copy.deepcopy(value) if isinstance(value, (dict, list, set, BaseModel)) else value
+        self._adopted = True
+        section, trace = value.__copy__(), trace_of(value)
+        for values in (section.__dict__, section.__pydantic_extra__ or {}):
+            values.update(self._adopt(values, path))
+        object.__setattr__(section, "__trace__", Trace(self._record, path, trace.table if trace else Table()))
+        return section
 
     def _settle(self, target: KeyPath) -> None:
         """Apply the followed default for `target`, after those that it reads."""
@@ -172,9 +168,13 @@ class Deriver:
     def _follow(
         self, section: BaseConfig, path: KeyPath, follows: Follows, holder: BaseConfig, key: KeyPath, written: bool
     ) -> None:
-        inputs = [self._settled_value(section, path, source) for source in follows.sources]
-        if any(value is ABSENT for value in inputs):
-            return  # A section that the source stands in is switched off.
+        inputs = []
+        for source in follows.sources:
+            if path + source not in self._source_values:
+                self._source_values[path + source] = self._settled_value(section, path, source)
+            inputs.append(self._source_values[path + source])
+            if inputs[-1] is ABSENT:
+                return  # A section that the source stands in is switched off.
         try:
             value = follows.compute(*inputs) if follows.compute else inputs[0]
         except (ValueError, ArithmeticError) as error:
@@ -182,8 +182,7 @@ class Deriver:
             self.remarks.append((path, reject(message, *follows.sources, code="bad-value")))
             raise Unsettled(key) from error
         current = holder.__dict__.get(str(key[-1]), ABSENT)
-        shape = layout_of(type(holder)).keys[str(key[-1])].shape
-        if value != current and not shape.nested:
+        if value != current and not (shape := layout_of(type(holder)).keys[str(key[-1])].shape).nested:
             try:
                 value = shape.convert(value)
             except ValidationError as error:
@@ -196,13 +195,13 @@ class Deriver:
             message = f"{dotted(key)} cannot be set: {follows.why}"
             self.remarks.append((path, reject(message, key, *follows.sources, hint=hint, code="derived-key")))
             return
-        self._assign(section, path, derive(key, value, *follows.sources, why=follows.why, quiet=True))
+        self._assign(holder, path, key, Assignment(key, value, follows.sources, follows.why, quiet=True, hint=None))
 
     def _settled_value(self, section: BaseConfig, path: KeyPath, source: KeyPath) -> Any:
         for depth in range(1, len(source) + 1):
             self._settle(path + source[:depth])
         value = read(section, source)
-        if isinstance(value, _CONTAINERS) and sections_of(value):
+        if type(value) not in SCALARS and sections_of(value):
             for target in list(self._waiting_below(path + source)):
                 self._settle(target)
         return value

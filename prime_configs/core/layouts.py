@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pydantic import AliasPath
 from pydantic.fields import FieldInfo
 
-from prime_configs.core.paths import KeyPath
+from prime_configs.core.paths import SCALARS, KeyPath
 from prime_configs.core.records import snapshot
 from prime_configs.core.relations import Follows
 from prime_configs.core.shapes import Shape, is_section, shape_of, tags_of
@@ -25,7 +26,7 @@ _HARMLESS_OPTIONS = frozenset(
     {"alias_generator", "defer_build", "extra", "frozen", "json_schema_extra", "protected_namespaces", "title"}
     | {"populate_by_name", "serialize_by_alias", "use_attribute_docstrings", "validate_by_alias", "validate_by_name"}
 )
-_IMMUTABLE = (type(None), bool, int, float, str)
+_IMMUTABLE = SCALARS | {type(Path())}
 
 
 class Key:
@@ -40,13 +41,16 @@ class Key:
         self._has_function = factory is not None and not isinstance(factory, type)
         self.may_vary = self._has_function and not hasattr(factory, "cache_info")
         """Its default comes from a function, and that is not wrapped in `functools.cache`."""
+        default = field.default
+        items = default.values() if type(default) is dict else default if type(default) is list else [object()]
+        self._default_is_flat = all(type(item) in SCALARS for item in items)
         self.needs_other_keys = self._has_function and bool(field.default_factory_takes_validated_data)
 
     def default(self) -> Any:
         """A fresh default value; None if it is made from the section's other keys."""
         factory: Any = self.field.default_factory
         if factory is None:
-            return self.field.get_default()
+            return self.field.default.copy() if self._default_is_flat else self.field.get_default()
         return None if self.needs_other_keys else factory()
 
     def default_input(self) -> Any:
@@ -101,6 +105,7 @@ class Layout:
         self.cls = cls
         self.keys = {name: Key(name, field) for name, field in cls.__pydantic_fields__.items()}
         self.nested = [key for key in self.keys.values() if key.shape.nested]
+        self.nested_names = [key.name for key in self.nested]
         self.validators = ModelValidators(cls)
         self.left_to_pydantic = frozenset(self._keys_needing_pydantic())
         self.needs_model_schema = bool(self.left_to_pydantic) or self._has_pydantic_hooks()
@@ -111,6 +116,8 @@ class Layout:
         self.extra = cls.model_config.get("extra")
 
         self.shorthands: list[Shorthand] = [*self._inherited("__shorthands__"), *self._aliases()]
+        self.is_plain = not (self.needs_model_schema or self.validators.read_input or self.validators.after)
+        """It has no pydantic validators or hooks."""
         self.declared_rules = self._inherited("__rules__")
         self.rules: list[Rule] = [rule for rule in self.declared_rules if not isinstance(rule, Follows)]
 

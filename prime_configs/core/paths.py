@@ -16,6 +16,9 @@ class Absent(Enum):
 ABSENT: Final = Absent.ABSENT
 """Stands for no value at all, since None is a value."""
 
+SCALARS = frozenset({str, int, float, bool, type(None)})
+"""Most values are of exactly one of these types, which is much quicker to tell than `isinstance` of a model."""
+
 
 @functools.lru_cache(maxsize=4096)
 def _split(text: str) -> KeyPath:
@@ -52,8 +55,8 @@ def child(holder: Any, part: str | int) -> Any:
     if isinstance(holder, list):
         return holder[part] if isinstance(part, int) and 0 <= part < len(holder) else ABSENT
     if hasattr(type(holder), "__pydantic_fields__"):
-        value = holder.__dict__.get(part, ABSENT)
-        return (holder.__pydantic_extra__ or {}).get(part, ABSENT) if value is ABSENT else value
+        values = holder.__dict__
+        return values[part] if part in values else (holder.__pydantic_extra__ or {}).get(part, ABSENT)
     return ABSENT
 
 

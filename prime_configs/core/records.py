@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pydantic import BaseModel
 
 from prime_configs.core.diagnostics import ConfigError
 from prime_configs.core.display import shown_key
-from prime_configs.core.paths import ABSENT, KeyPath, as_path, child, lookup, starts_with
+from prime_configs.core.paths import ABSENT, SCALARS, KeyPath, as_path, child, lookup, starts_with
 from prime_configs.core.shapes import is_section
 from prime_configs.core.tables import Table, Variant, as_input, origin_of
 
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from prime_configs.core.config import BaseConfig
 
 DEEPEST_NESTING = 64
-_SCALARS = frozenset({str, int, float, bool, type(None)})
 
 
 class Derivation(NamedTuple):
@@ -63,6 +62,7 @@ class Record:
         """The layers, if `loading` made the input."""
         self._by_target: dict[KeyPath, int] = {}
         self._indexed = 0
+        self._from_above: dict[KeyPath, tuple[int, list[Derivation]]] = {}
 
     def standing(self, table: dict[str, Any]) -> dict[str, Any]:
         """A copy of the merged input, without the keys that were superseded."""
@@ -83,6 +83,20 @@ class Record:
         self._indexed = len(self.derivations)
         last = max((self._by_target.get(path[:depth], -1) for depth in range(1, len(path) + 1)), default=-1)
         return self.derivations[last] if last >= 0 else None
+
+    def from_above(self, path: KeyPath) -> list[Derivation]:
+        """What the rules of its parents have set in, or in place of, the section at `path`."""
+        # A rule may copy one section into thousands of entries, so only what is new since the last time is read.
+        seen, found = self._from_above.get(path, (0, []))
+        found = found + [
+            step
+            for step in self.derivations[seen:]
+            if len(step.owner) < len(path)
+            and not step.copied
+            and (step.owner + step.key)[: len(path)] == path[: len(step.owner) + len(step.key)]
+        ]
+        self._from_above[path] = len(self.derivations), found
+        return found
 
 
 class Trace(NamedTuple):
@@ -110,7 +124,7 @@ def given(config: BaseConfig) -> dict[str, Any]:
         return _with_unrepeatable(trace.record.standing(trace.record.given), config, trace)
 
     table = _with_unrepeatable(as_input(trace.table), config, trace)
-    for derivation in _from_above(trace):
+    for derivation in trace.record.from_above(trace.path):
         target = derivation.target
         if len(target) > len(trace.path):
             _put(table, target[len(trace.path) :], snapshot(derivation.value))
@@ -148,14 +162,6 @@ def written_spelling(record: Record, path: KeyPath) -> KeyPath:
     return path
 
 
-def _from_above(trace: Trace) -> Iterator[Derivation]:
-    for derivation in trace.record.derivations:
-        if len(derivation.owner) < len(trace.path) and not derivation.copied:
-            target = derivation.target
-            if starts_with(target, trace.path) or starts_with(trace.path, target):
-                yield derivation
-
-
 def _put(holder: Any, path: KeyPath, value: Any) -> None:
     """Set a value in plain data, creating the tables and list entries that were left to their defaults."""
     for part, following in zip(path, (*path[1:], ABSENT), strict=True):
@@ -170,16 +176,18 @@ def _put(holder: Any, path: KeyPath, value: Any) -> None:
 
 def snapshot(value: Any, path: KeyPath = ()) -> Any:
     """A deep copy of a caller's data as plain tables and lists, in which a config stands for its input."""
-    if type(value) in _SCALARS:
+    if type(value) in SCALARS:
         return value
     if len(path) > DEEPEST_NESTING:
         message = f"{shown_key(path[:4])}... is nested more than {DEEPEST_NESTING} levels deep"
         raise ConfigError.of("too-large", message)
-    if isinstance(value, Mapping):
-        table = {key: v if type(v) in _SCALARS else snapshot(v, (*path, key)) for key, v in value.items()}
+    if type(value) is list:
+        return [v if type(v) in SCALARS else snapshot(v, (*path, index)) for index, v in enumerate(value)]
+    if type(value) is dict or isinstance(value, Mapping):
+        table = {key: v if type(v) in SCALARS else snapshot(v, (*path, key)) for key, v in value.items()}
         return Variant.of(value.cls, table) if isinstance(value, Variant) else table
     if isinstance(value, list) or type(value) is tuple:
-        return [snapshot(item, (*path, index)) for index, item in enumerate(value)]
+        return snapshot(list(value), path)
     if isinstance(value, BaseModel) and is_section(type(value)):
         return Variant.of(type(value), own_tags(value) | given(value))  # type: ignore[arg-type]
     return value

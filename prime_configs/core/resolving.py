@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from pydantic import ValidationError
 
 from prime_configs.core.building import Builder
-from prime_configs.core.deriving import Deriver, sections_of, unsettle
+from prime_configs.core.deriving import Deriver, unsettle
 from prime_configs.core.faults import Fault, faults_in
 from prime_configs.core.findings import Finding
 from prime_configs.core.layouts import layout_of
@@ -17,6 +17,7 @@ from prime_configs.core.paths import ABSENT, KeyPath, starts_with
 from prime_configs.core.records import Record, trace_of
 from prime_configs.core.shapes import Shape
 from prime_configs.core.tables import tracked
+from prime_configs.core.walking import sections_of
 
 if TYPE_CHECKING:
     from prime_configs.core.config import BaseConfig

@@ -63,7 +63,7 @@ class Moved:
         self.both = both
 
     def __call__(self, table: Table, rewriting: Rewriting) -> None:
-        holder = table.find(self.old[:-1])
+        holder = table.find(self.old[:-1]) if self.old[0] in table else None
         if holder is None or self.old[-1] not in holder:
             return
         new_is_later = self.both == "later" and _comes_later(table, self.new, self.old)

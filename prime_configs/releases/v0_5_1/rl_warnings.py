@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from prime_configs.core.deriving import sections_of
 from prime_configs.core.display import shown
 from prime_configs.core.paths import KeyPath, lookup
 from prime_configs.core.rules import Outcomes, warn
+from prime_configs.core.walking import sections_of
 from prime_configs.releases.common import rl_warnings
 from prime_configs.releases.common.cautions import Unused
 from prime_configs.releases.common.inference_rules import usual_parsers
@@ -73,7 +73,7 @@ def world_size_fits_the_nodes(rl: RLConfig) -> Outcomes:
 
 def none_survives_the_launch(rl: RLConfig) -> Outcomes:
     """The launcher leaves nulls out of the files that it starts the parts from, so their defaults come back."""
-    for path, section in sections_of(rl):
+    for path, section in sections_of(rl, only_written=True):
         if path[:1] not in (("trainer",), ("orchestrator",), ("inference",)):
             continue
         for name in sorted(section.model_fields_set):

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from pydantic import ConfigDict
 
 from prime_configs.core.config import BaseConfig
-from prime_configs.core.deriving import sections_of
 from prime_configs.core.display import listed, shown_key
 from prime_configs.core.paths import KeyPath
 from prime_configs.core.relations import read
 from prime_configs.core.rules import Outcomes, Remark, UnknownKey, reject
+from prime_configs.core.walking import sections_of
 from prime_configs.releases.common.cautions import is_root, near_misses
 
 _MOST_NAMED = 6
@@ -53,9 +53,9 @@ def note_what_is_unchecked(root: BaseConfig) -> Iterator[Remark]:
         return
     keys = [
         (*path, name)
-        for path, section in sections_of(root)
+        for path, section in sections_of(root, only_written=True)
         # Reading the id ends the rule if it is wrong, or if keys were refused for lack of it.
-        if isinstance(section, PluginSection) and read(section, ("id",)) is not None
+        if section.model_extra and isinstance(section, PluginSection) and read(section, ("id",)) is not None
         for name in section.model_extra or ()
         if (path[-1], name) != ("env", "harness")
     ]
