@@ -88,7 +88,7 @@ def fill_by_pydantic(builder: Builder, layout: Layout, table: Table, path: KeyPa
     for name in layout.left_to_pydantic & layout.keys.keys() - fields.keys():
         _adopt_default(builder, config.__dict__, layout.keys[name], (*path, name))
     ordered = {name: config.__dict__[name] for name in layout.keys if name in config.__dict__}
-    _set(config, "__dict__", ordered | config.__dict__)
+    object.__setattr__(config, "__dict__", ordered | config.__dict__)
     return config
 
 
