@@ -43,9 +43,9 @@ class Migration:
 
 def migrate(
     text: str,
-    *,
     to: str,
     kind: str | None = None,
+    *,
     written_for: str | None = None,
     partial: bool = False,
     allow_keys: Iterable[str] = (),
@@ -56,6 +56,8 @@ def migrate(
     With `partial`, the text is an overlay: what it leaves out is neither demanded nor assumed.
     `allow_keys` are dotted keys to accept although the target lacks them.
     """
+    if not isinstance(text, str):
+        raise TypeError(f"this takes the text of a file, not {type(text).__name__}")
     document = Document(text.removeprefix(_BYTE_ORDER_MARK), "toml", "<string>")
     policy = Policy(partial=partial or is_marked_partial(document.text), allow_keys=tuple(map(as_path, allow_keys)))
     migration = migrate_document(document, to, kind, written_for, policy)

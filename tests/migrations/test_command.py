@@ -44,7 +44,24 @@ def test_the_diff_marks_a_missing_line_end_and_masks_secrets(run):
     assert "\n\\ No newline at end of file\n" in output
 
 
+@pytest.mark.parametrize(
+    "secret", ["api_key = '''\nhunter2\n'''", "passwords = [\n'hunter2',\n]", "[env.args.credentials]\nme = 'hunter2'"]
+)
+def test_the_diff_masks_a_secret_whose_key_is_on_another_line(run, secret):
+    Path("old.toml").write_text(f"[[env]]\nid = 'a'\n[env.args]\n{secret}\n")
+    _, output = run("old.toml")
+    assert '"***"' in output
+    assert "hunter2" not in output
+
+
+def test_a_newer_file_gets_advice_that_fits_this_command(run):
+    Path("orch.toml").write_text("[[train.source]]\nlegacy.id = 'a'\n")
+    assert "pass --to 0.8" in run("orch.toml", "--to", "0.5.1")[1]
+
+
 def test_from_narrows_the_defaults(run):
+    assert "hint: --from" in run("old.toml")[1]
+    assert "hint: --from" not in run("old.toml", "--from", "0.5.0")[1]
     assert "log.vf_level" in run("old.toml")[1]
     assert "log.vf_level" not in run("old.toml", "--from", "0.5.1")[1]
 

@@ -145,3 +145,9 @@ def test_the_source_version_narrows_the_changed_defaults():
 def test_a_default_of_many_envs_is_listed_once():
     text = "".join(f"[[env]]\nid = '{name}'\n" for name in "abcde")
     assert "train.source.0.ratio and 4 more like it" in default_keys(text, to="0.8")
+
+
+def test_it_takes_text_and_not_a_path(tmp_path):
+    assert migrate("", "0.8", "trainer").kind == "trainer"
+    with pytest.raises(TypeError, match="the text of a file"):
+        migrate(tmp_path / "rl.toml", to="0.8")
