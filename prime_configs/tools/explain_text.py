@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
-from prime_configs.core.display import listed, shortened, shown
+from prime_configs.core.display import shortened, shown
 from prime_configs.tools.explain import Overview, Provenance
 from prime_configs.tools.origins import Origin
-from prime_configs.tools.pages import Page, folded, worded
+from prime_configs.tools.pages import Page, folded, some_of, worded
 from prime_configs.tools.run_text import run_lines
 
-_MOST_NAMED = 6
 _LONGEST_KEY = 200
 _NOTHING_WRITTEN = "from defaults"
 
@@ -81,8 +80,7 @@ def _gist(origin: Origin) -> tuple[str, str]:
 
 def _heading(origin: Origin) -> str:
     keys = list(dict.fromkeys(_written_behind(origin)))
-    more = [f"{len(keys) - _MOST_NAMED} more"] * (len(keys) > _MOST_NAMED)
-    return f"from {listed([*keys[:_MOST_NAMED], *more], 'and')}" if keys else _NOTHING_WRITTEN
+    return f"from {some_of(keys)}" if keys else _NOTHING_WRITTEN
 
 
 def _written_behind(origin: Origin) -> Iterator[str]:

@@ -16,7 +16,7 @@ from prime_configs.core.expectations import expected, limits
 from prime_configs.core.layouts import Key, layout_of, walk_keys
 from prime_configs.core.masking import masked
 from prime_configs.core.paths import ABSENT, KeyPath, as_path, dotted, lookup
-from prime_configs.core.shapes import Shape, tags_of
+from prime_configs.core.shapes import Shape, is_section, tags_of
 from prime_configs.loading.key_lookup import find_targets
 
 Rank = tuple[int, int]
@@ -65,7 +65,7 @@ def find_keys(cls: type[BaseConfig], query: str = "") -> list[KeyInfo]:
 
 def ranked_keys(cls: type[BaseConfig], query: str) -> list[tuple[Rank, KeyInfo]]:
     """The matches in the schema's order, each with its rank."""
-    keys = _all_keys(cls)
+    keys = _all_keys(checked_schema(cls))
     words = [re.sub(r"(?<=\.)\d+(?=\.|$)", "*", word).strip("_") for word in _plain(query).split()]
     named = keys_at(cls, query, keys) if "." in query else []
     if named or not words:
@@ -108,6 +108,13 @@ def default_of(key: Key) -> Any:
 
 def _as_data(value: Any, path: KeyPath) -> Any:
     return masked(to_jsonable_python(value, fallback=str, bytes_mode="base64"), path)
+
+
+def checked_schema(cls: type[BaseConfig]) -> type[BaseConfig]:
+    """The commands take a kind where the functions take a class, which is easily mixed up."""
+    if not is_section(cls):
+        raise TypeError(f"a schema is a subclass of BaseConfig, such as schema_for() returns, not {shown(cls)}")
+    return cls
 
 
 def _all_keys(cls: type[BaseConfig]) -> list[KeyInfo]:

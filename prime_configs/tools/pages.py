@@ -2,14 +2,15 @@
 
 import re
 import textwrap
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from prime_configs.core.display import A_SECTION, printable, shown
+from prime_configs.core.display import A_SECTION, listed, printable, shown
 
 T = TypeVar("T")
 
 _FEWEST_FOLDED = 4
+_MOST_NAMED = 6
 _NOTES_COLUMN = 54
 _ENTRY = r"\[[^\]]*\]|(?<=\.)\d+(?=\.|$)"
 
@@ -50,6 +51,12 @@ def worded(value: Any) -> str:
     if isinstance(value, list) and any(isinstance(item, dict) for item in value):
         return f"[{len(value)} {'entry' if len(value) == 1 else 'entries'}]"
     return A_SECTION if isinstance(value, dict) else shown(value)
+
+
+def some_of(names: Sequence[str]) -> str:
+    """`a, b and c`, ending in a count if there are many."""
+    more = [f"{len(names) - _MOST_NAMED} more"] * (len(names) > _MOST_NAMED)
+    return listed([*names[:_MOST_NAMED], *more], "and")
 
 
 def folded(items: Iterable[T], path_of: Callable[[T], str], gist: Callable[[T], Any]) -> Iterator[tuple[str, T, int]]:

@@ -74,24 +74,22 @@ def _trainer(trainer: Any) -> Facts:
 
 def _orchestrator(orchestrator: Any) -> Facts:
     rollouts = orchestrator.batch_size
+    sizes = {_first(entry, "group_size") or orchestrator.group_size for entry in orchestrator.training_environments}
+    size = None if len(sizes) > 1 else next(iter(sizes), orchestrator.group_size)
     batch = {
         "rollouts": rollouts,
         "tokens": orchestrator.token_batch_size,
-        "examples": rollouts and rollouts // orchestrator.group_size,
-        "group_size": orchestrator.group_size,
+        "examples": rollouts // size if rollouts and size and rollouts % size == 0 else None,
+        "group_size": size,
         "in_flight": getattr(orchestrator, orchestrator.__inflight_key__),
     }
-    sizes = {_first(entry, "group_size") or orchestrator.group_size for entry in orchestrator.training_environments}
-    if sizes - {orchestrator.group_size}:  # Environments have groups of their own.
-        batch["group_size"] = size = sizes.pop() if len(sizes) == 1 else None
-        batch["examples"] = rollouts and size and rollouts // size
     return _rendering(orchestrator) | {
         "model": orchestrator.policy.name,
         "lora_rank": _first(orchestrator.policy, "lora.rank"),
         "algorithm": _first(orchestrator, "algo.type", "training_mode"),
         "environments": _shares(orchestrator.training_environments),
         "evaluations": [entry.resolved_name for entry in _first(orchestrator, "eval.source", "eval.env") or ()],
-        "batch": {name: size for name, size in batch.items() if size},
+        "batch": {name: count for name, count in batch.items() if count},
         "seq_len": orchestrator.seq_len,
         "max_steps": orchestrator.max_steps,
     }

@@ -1,9 +1,10 @@
 """A run on one screen, however many environments and nodes it has."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 
-from prime_configs.core.display import listed, shortened, shown
-from prime_configs.tools.pages import Page
+from prime_configs.core.display import shortened, shown
+from prime_configs.tools.pages import Page, some_of
 from prime_configs.tools.run_summary import Nodes, Run
 
 _LABELS = 12
@@ -22,7 +23,7 @@ def run_lines(run: Run, page: Page) -> Iterator[str]:
         "renderer": [run.renderer and run.renderer + ', picked by "auto"' * run.renderer_is_auto],
         "algorithm": [run.algorithm],
         "hosts" if run.kind == "env-server" else "trains on": [*_environments(run), run.dataset],
-        "evaluates": [_some(run.evaluations)],
+        "evaluates": [_names(run.evaluations)],
         "each step": list(_batch(run.batch)),
         "length": [_length(run)],
         "optimizer": [run.optimizer and "{type}, lr {lr:g}, {scheduler} schedule".format(**run.optimizer)],
@@ -43,16 +44,15 @@ def _count(number: int, noun: str) -> str:
     return f"{format(number, ',') if abs(number) < 1e18 else shown(number)} {noun}{'s' * (number != 1)}"
 
 
-def _some(names: list[str]) -> str:
-    more = [f"{len(names) - _MOST_ENVIRONMENTS} more"] * (len(names) > _MOST_ENVIRONMENTS)
-    return listed([*(shortened(name, _LONGEST_NAME) for name in names[:_MOST_ENVIRONMENTS]), *more], "and")
+def _names(names: Iterable[str]) -> str:
+    return some_of([shortened(name, _LONGEST_NAME) for name in names])
 
 
 def _environments(run: Run) -> Iterator[str]:
-    shares = {name: share for name, share in run.environments.items() if share is not None and share == share}
+    shares = {name: share for name, share in run.environments.items() if share is not None and not math.isnan(share)}
     if len(shares) < max(len(run.environments), 2):
         yield "nothing" * ("in_flight" in run.batch and not run.environments)
-        yield _some(list(run.environments)) + ", by the size of their datasets" * (len(run.environments) > 1)
+        yield _names(run.environments) + ", by the size of their datasets" * (len(run.environments) > 1)
         return
     largest = sorted(shares.items(), key=lambda entry: -entry[1])
     rows = [(shortened(name, _LONGEST_NAME), share) for name, share in largest[:_MOST_ENVIRONMENTS]]

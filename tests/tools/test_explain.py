@@ -217,6 +217,13 @@ def test_the_run(rl):
     assert [nodes.gpus for nodes in run.nodes] == [{"training": 1, "inference": 4, "idle": 3}]
 
 
+def test_a_batch_that_is_no_multiple_of_its_groups_is_not_shown_as_a_product():
+    table = {"batch_size": 128, "train": {"source": [{"legacy": {"id": "a"}, "group_size": 3}]}}
+    with pytest.warns(UserWarning, match="not a multiple"):
+        config = load(schema_for("orchestrator", "0.8"), table)
+    assert "128 rollouts, in groups of 3" in str(explain(config))
+
+
 def test_a_huge_run_still_fits_one_screen():
     sources = [{"legacy": {"id": f"env{number}"}} for number in range(40)]
     deployment = {"type": "multi_node", "num_train_nodes": 5000, "num_infer_nodes": 3, "gpus_per_node": 72}
