@@ -13,6 +13,8 @@ CONFIG is a file, or prime-rl's own launch line:
   @ base.toml @ overlay.toml --trainer.optim.lr 1e-5
 Words after -- always belong to the launch line."""
 
+OUTPUT_FORMATS = ("text", "github")
+
 
 class Parser(argparse.ArgumentParser):
     def __init__(self, command: str, summary: str) -> None:
@@ -45,8 +47,9 @@ def parse_options(
     own, launch_line = _split(parser, words) if parser.takes_launch_line else (list(words), [])
     options, unknown = parser.parse_known_args(own)
     if unknown:
-        close = nearest(unknown[0].partition("=")[0], parser.options) if unknown[0].startswith("-") else None
-        parser.error(f"{shown(unknown[0])} is not understood" + (f"; did you mean {close}?" if close else ""))
+        name = unknown[0].partition("=")[0]  # Its value may be a secret.
+        close = nearest(name, parser.options) if name.startswith("-") else None
+        parser.error(f"{shown(name)} is not understood" + (f"; did you mean {close}?" if close else ""))
     options.words, options.own_options = launch_line, list(parser.options)
     return options
 
@@ -105,7 +108,7 @@ def add_schema_release(parser: Parser) -> None:
     )
 
 
-def add_config_arguments(parser: Parser, usage: str = "CONFIG") -> None:
+def add_config_arguments(parser: Parser, usage: str = "CONFIG", *, prints_warnings: bool = True) -> None:
     """For a command that takes a config or a launch line."""
     parser.takes_launch_line = True
     parser.usage = f"%(prog)s {usage} [OPTIONS]"
@@ -120,7 +123,8 @@ def add_config_arguments(parser: Parser, usage: str = "CONFIG") -> None:
     add("--config", action="append", default=[], metavar="NAME", help="start from this named config; repeatable")
     add_search_dir(parser)
     add("--allow-key", action="append", default=[], metavar="PATH", help="accept this key of a fork; repeatable")
-    add("--ignore", action="append", default=[], metavar="CODE", help="leave out warnings of this code; repeatable")
+    if prints_warnings:
+        add("--ignore", action="append", default=[], metavar="CODE", help="leave out warnings of this code; repeatable")
     add("--references", action="store_true", help="resolve ${...} and ???, which prime-rl itself does not")
     add("--env-prefix", metavar="PREFIX", help="read variables such as PREFIXTRAINER__OPTIM__LR")
     add("--env-file", metavar="FILE", help="read such variables from this .env file too")

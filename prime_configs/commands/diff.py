@@ -26,7 +26,7 @@ which is A again if it is left out:
 
 
 def add_arguments(parser: Parser) -> None:
-    add_config_arguments(parser, "A [B] [-- FLAGS]")
+    add_config_arguments(parser)
     parser.usage, parser.epilog = "%(prog)s [OPTIONS] A [B] [-- FLAGS]", _SIDES_HELP
     add = parser.add_argument
     add("--release-a", type=release_name, metavar="RELEASE", help="the release of A alone")
@@ -50,10 +50,7 @@ def run(options: argparse.Namespace) -> int:
 
     changes = diff(a.config, b.config)
     if options.json:
-        heads = [{"files": side.launch.files, "kind": side.kind, "release": side.release} for side in (a, b)]
-        print_json(
-            {"a": heads[0], "b": heads[1], "same": not changes, "changes": [asdict(change) for change in changes]}
-        )
+        print_json({"a": a.subject, "b": b.subject, "same": not changes, "changes": list(map(asdict, changes))})
     else:
         print("\n".join(_report(a, b, changes, options.all)))
     return int(options.exit_code and bool(changes))

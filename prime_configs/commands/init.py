@@ -4,7 +4,6 @@ import argparse
 
 from prime_configs.commands.arguments import Parser, add_search_dir
 from prime_configs.commands.output import print_json
-from prime_configs.core.diagnostics import ConfigError
 from prime_configs.core.display import printable
 
 
@@ -19,13 +18,8 @@ def add_arguments(parser: Parser) -> None:
 def run(options: argparse.Namespace) -> int:
     from prime_configs.tools.named_configs import find_config
 
-    try:
-        config = find_config(options.name, options.search_dir)
-        copy = config.copy_to(options.to)
-    except ConfigError as error:
-        if options.json:
-            print_json({"ok": False, "diagnostics": [item.as_json() for item in error.diagnostics]})
-        raise
+    config = find_config(options.name, options.search_dir)
+    copy = config.copy_to(options.to)
     if options.json:
         print_json({"ok": True, "name": config.name, "source": str(config.path), "file": str(copy)})
     else:

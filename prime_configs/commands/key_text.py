@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from prime_configs.commands.wrapping import beside, wrapped
+from prime_configs.commands.terminal import beside, wrapped
 from prime_configs.core.display import listed, nearest, shown
 from prime_configs.tools.keys import KeyInfo, names_in
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from prime_configs.commands.arguments import Parser, add_search_dir
 from prime_configs.commands.output import paint, print_json, with_progress
-from prime_configs.commands.wrapping import beside
+from prime_configs.commands.terminal import beside
 from prime_configs.core.display import printable, shortened, shown
 
 _WIDEST_COLUMN = 28

@@ -58,27 +58,36 @@ def program() -> None:
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     try:
-        status = _run(words)
-        sys.stdout.flush()
-    except UsageError as error:
-        print(f"prime-configs: {error}", file=sys.stderr)
-        return 2
+        return _run_or_report(words)
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
         # Python flushes stdout once more as it exits, and would complain then.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+
+
+def _run_or_report(words: list[str]) -> int:
+    try:
+        status = _run(words)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        raise
     except Exception as error:
-        if "--verbose" in words:
+        from prime_configs.commands.failures import report_failure
+        from prime_configs.core.diagnostics import ConfigError
+
+        if "--verbose" in words and not isinstance(error, (UsageError, ConfigError)):
             raise
-        return _report(error)
+        return report_failure(error, as_json="--json" in words)
     return status
 
 
 def _run(words: list[str]) -> int:
     if words[:1] == ["--verbose"]:
         words = [*words[1:2], "--verbose", *words[2:]] if words[1:] else []
+    if words[:1] == ["help"] and words[1:]:
+        words = [words[1], "--help"]
     if words[:1] in (["--version"], ["-V"]):
         print(f"prime-configs {__version__}")
         return 0
@@ -87,7 +96,7 @@ def _run(words: list[str]) -> int:
         print(_HELP.format(commands=commands), file=sys.stdout if words else sys.stderr)
         return 0 if words else 2
     if words[0] not in COMMANDS:
-        raise UsageError(_unknown_command(words[0]))
+        raise UsageError(_unknown_command(words))
 
     from prime_configs.commands.arguments import parse_options
 
@@ -101,25 +110,13 @@ def _run(words: list[str]) -> int:
     return status
 
 
-def _unknown_command(word: str) -> str:
+def _unknown_command(words: list[str]) -> str:
     from prime_configs.core.display import nearest, shown
 
+    word = words[0].partition("=")[0] if words[0].startswith("-") else words[0]
+    if word.startswith("-") and (command := next((later for later in words if later in COMMANDS), None)):
+        return f"the command comes first, as in: prime-configs {command} {shown(word)[1:-1]} ..."
     if word.startswith("@") or os.path.exists(word):
         return f"a command comes first, as in: prime-configs validate {shown(word)[1:-1]}"
     close = nearest(word, [*COMMANDS, "--version", "--help"], 0.6)
     return f"there is no command {shown(word)}; " + (f"did you mean {close}?" if close else "see prime-configs --help")
-
-
-def _report(error: Exception) -> int:
-    from prime_configs.commands.output import print_diagnostics
-    from prime_configs.core.diagnostics import ConfigError
-    from prime_configs.core.display import shortened
-
-    if isinstance(error, ConfigError):
-        print_diagnostics(error.diagnostics, sys.stderr)
-    elif isinstance(error, OSError):
-        reason = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-        print(f"prime-configs: {shortened(reason, 500)}", file=sys.stderr)
-    else:
-        print(f"prime-configs: this is a bug ({type(error).__name__}); --verbose shows where", file=sys.stderr)
-    return 1

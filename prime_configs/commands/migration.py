@@ -1,9 +1,7 @@
 """Migrates each file that `migrate` is given, and prints what came of it."""
 
 import argparse
-import difflib
 import os
-import re
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -15,13 +13,13 @@ from prime_configs.commands.output import clear_progress, counted, paint, print_
 from prime_configs.commands.project import Projects
 from prime_configs.core.diagnostics import ConfigError, Diagnostic
 from prime_configs.core.display import printable
-from prime_configs.core.masking import mask_line
 from prime_configs.core.paths import as_path
 from prime_configs.loading.atomic import write_atomically
 from prime_configs.loading.layers import Document
 from prime_configs.loading.loader import Policy
 from prime_configs.loading.text_files import read_text
 from prime_configs.migrations.migration import Migration, find_source, migrate_document
+from prime_configs.migrations.patches import unified_diff
 from prime_configs.releases.choosing import is_marked_partial, with_overlay_hint
 
 _DIFF_STYLES = {"+": "ok", "-": "error", "@": "note"}
@@ -46,11 +44,7 @@ class _Result:
         return "unchanged" if self.migration.text == self.old_text else "migrated"
 
     def diff(self) -> str:
-        """A unified diff, with secrets masked."""
-        new_text = self.migration.text if self.migration else self.old_text
-        old, new = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in (self.old_text, new_text))
-        lines = difflib.unified_diff(old, new, printable(self.file), printable(self.file))
-        return "".join(map(_diff_line, lines))
+        return unified_diff(self.old_text, self.migration.text, self.file) if self.migration else ""
 
     def as_json(self, release: str) -> dict[str, Any]:
         found = self.migration
@@ -125,7 +119,8 @@ def _migrated(path: str, options: argparse.Namespace, projects: Projects) -> _Re
     partial = project.partial or is_marked_partial(file.text) if options.partial is None else options.partial
     policy = Policy(partial=partial, allow_keys=tuple(map(as_path, (*project.allow_key, *options.allow_key))))
     migration = migrate_document(document, options.to, options.kind, options.written_for, policy)
-    result = _Result(path, replace(migration, manual=with_overlay_hint(migration.manual)), file.text)
+    manual = tuple(map(_with_own_option, with_overlay_hint(migration.manual)))
+    result = _Result(path, replace(migration, manual=manual), file.text)
     if not options.write or result.outcome != "migrated":
         return result
     try:
@@ -136,10 +131,11 @@ def _migrated(path: str, options: argparse.Namespace, projects: Projects) -> _Re
     return replace(result, written=True)
 
 
-def _diff_line(line: str) -> str:
-    body = line.rstrip("\r\n")
-    shown = "\t".join(map(printable, mask_line(body).split("\t")))
-    return shown + (line[len(body) :] or "\n\\ No newline at end of file\n")
+def _with_own_option(item: Diagnostic) -> Diagnostic:
+    """Here the release is named by --to."""
+    if item.code == "other-release" and item.hint:
+        return replace(item, hint=item.hint.replace("--release", "--to"))
+    return item
 
 
 def _print(result: _Result, options: argparse.Namespace) -> None:
@@ -152,6 +148,8 @@ def _print(result: _Result, options: argparse.Namespace) -> None:
         notes = [item for item in migration.changes if item.severity == "note"]
         for group in (notes, migration.defaults):
             print_diagnostics(replace(item, excerpt=None) for item in group)
+        if migration.defaults and options.written_for is None:
+            print("  hint: --from VERSION leaves out the defaults that changed up to the version that you ran")
         print_diagnostics(item for item in migration.changes if item.severity == "warning")
     print_diagnostics((*(migration.manual if migration else ()), *result.errors))
     print(_summary(result, options))

@@ -6,10 +6,13 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, TextIO, TypeVar
+from typing import TYPE_CHECKING, Any, TextIO, TypeVar
 
 from prime_configs.core.diagnostics import MOST_PRINTED, Diagnostic
 from prime_configs.core.display import printable
+
+if TYPE_CHECKING:
+    from prime_configs.releases.choosing import Verdict
 
 T = TypeVar("T")
 
@@ -32,6 +35,17 @@ def print_diagnostics(diagnostics: Iterable[Diagnostic], stream: TextIO | None =
         print(re.sub(r"(?m)\^+$", paint(r"\g<0>", item.severity, stream), text), file=stream)
     if len(ordered) > MOST_PRINTED:
         print(f"... and {len(ordered) - MOST_PRINTED} more; --json lists them all", file=stream)
+
+
+def verdict_line(verdict: "Verdict", stream: TextIO | None = None) -> str:
+    severities = [item.severity for item in verdict.diagnostics]
+    counts = [counted(severities.count(word), word) for word in ("error", "warning") if word in severities]
+    outcome = ", ".join([paint("ok", "ok", stream) if verdict.ok else paint("failed", "error", stream), *counts])
+    if not verdict.ok and "error" not in severities:
+        outcome += " under --strict"
+    # A line that starts with "::" would be a command to GitHub Actions.
+    name = printable(" + ".join(verdict.launch.files) or "command line").replace("::", ":\\:")
+    return f"{name}: {outcome} ({verdict.description})" if verdict.kind else f"{name}: {outcome}"
 
 
 def print_json(data: Any) -> None:

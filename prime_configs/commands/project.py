@@ -5,14 +5,13 @@ import os
 import sys
 from typing import Any, NamedTuple
 
+from prime_configs.commands.arguments import OUTPUT_FORMATS
 from prime_configs.commands.main import UsageError
 from prime_configs.core.diagnostics import ConfigError
 from prime_configs.core.display import listed, nearest, printable, shown
 from prime_configs.loading.layers import Document
 from prime_configs.releases import RELEASES, release_named
 from prime_configs.releases.choosing import Pin
-
-FORMATS = ("text", "github")
 
 
 class Project(NamedTuple):
@@ -115,7 +114,7 @@ def _setting(file: str, key: str, value: Any) -> tuple[str, Any]:
     if isinstance(default, tuple):
         fits, wanted = isinstance(value, list) and all(isinstance(item, str) for item in value), "a list of strings"
     elif name == "format":
-        fits, wanted = value in FORMATS, listed(map(shown, FORMATS))
+        fits, wanted = value in OUTPUT_FORMATS, listed(map(shown, OUTPUT_FORMATS))
     else:
         fits, wanted = type(value) is type(default), "true or false" if default is False else "text, in quotes"
     if not fits:

@@ -10,21 +10,22 @@ from prime_configs.releases import RELEASES
 
 
 def add_arguments(parser: Parser) -> None:
-    add_config_arguments(parser, "[CONFIG]")
+    add_config_arguments(parser, "[CONFIG]", prints_warnings=False)
 
 
 def run(options: argparse.Namespace) -> int:
+    names = [options.release] if options.release else list(RELEASES)
     if options.words or options.config:
-        return _try_each_release(options)
+        return _try_each_release(names, options)
     if options.json:
-        print_json({"releases": [{"release": name, "tag": release.tag} for name, release in RELEASES.items()]})
+        print_json({"releases": [{"release": name, "tag": RELEASES[name].tag} for name in names]})
     else:
-        for name, release in RELEASES.items():
-            print(f"{name:<7}prime-rl {release.tag}")
+        for name in names:
+            print(f"{name:<7}prime-rl {RELEASES[name].tag}")
     return 0
 
 
-def _try_each_release(options: argparse.Namespace) -> int:
+def _try_each_release(names: list[str], options: argparse.Namespace) -> int:
     from prime_configs.commands.judging import Judge, launch_line
 
     judge, line = Judge(options), launch_line(options.words, options)
@@ -32,7 +33,7 @@ def _try_each_release(options: argparse.Namespace) -> int:
     if detected.kind is None:
         raise ConfigError(detected.diagnostics)
     options.kind = detected.kind  # So that every release is asked about the same thing.
-    verdicts = {name: judge.verdict(line, release=name, partial=None) for name in RELEASES}
+    verdicts = {name: judge.verdict(line, release=name, partial=None) for name in names}
     errors = {name: [d for d in verdict.diagnostics if d.severity == "error"] for name, verdict in verdicts.items()}
 
     if options.json:

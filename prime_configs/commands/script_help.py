@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Sequence
 
 from prime_configs.commands.key_text import alias_lines, default_text, details, no_match
-from prime_configs.commands.wrapping import beside, width, wrapped
+from prime_configs.commands.terminal import beside, width, wrapped
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.display import printable, shortened
 from prime_configs.tools.keys import KeyInfo, find_keys, keys_at, names_in

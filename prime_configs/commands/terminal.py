@@ -1,12 +1,32 @@
-"""The page that reports are laid out on."""
+"""Fits reports and prose to the terminal's width."""
 
 import shutil
+import textwrap
 
 from prime_configs.commands.output import paint
+from prime_configs.core.display import printable
 from prime_configs.tools.pages import Page
 
 _NARROWEST, _WIDEST = 60, 120
 
 
+def width() -> int:
+    return max(_NARROWEST, min(shutil.get_terminal_size().columns, _WIDEST))
+
+
 def terminal_page() -> Page:
-    return Page(min(max(shutil.get_terminal_size().columns, _NARROWEST), _WIDEST), paint)
+    return Page(width(), paint)
+
+
+def wrapped(text: str, indent: int = 0) -> list[str]:
+    """No lines for an empty text. A word is never split, so that a path can be copied."""
+    lines = textwrap.wrap(printable(text), max(width() - indent, 20), break_long_words=False, break_on_hyphens=False)
+    return [" " * indent + line for line in lines]
+
+
+def beside(head: str, text: str, column: int) -> list[str]:
+    """`text` from `column` on, starting on the line of `head` if that leaves it room."""
+    lines = wrapped(text, column)
+    if lines and len(head) <= column:
+        return [head + lines[0][len(head) :], *lines[1:]]
+    return [head.rstrip(), *lines]

@@ -2,7 +2,7 @@
 
 import argparse
 
-from prime_configs.commands.arguments import Parser, add_config_arguments, one_of
+from prime_configs.commands.arguments import OUTPUT_FORMATS, Parser, add_config_arguments, one_of
 
 
 def add_arguments(parser: Parser) -> None:
@@ -14,7 +14,7 @@ options come from [tool.prime-configs] in the nearest pyproject.toml."""
     switch = argparse.BooleanOptionalAction
     parser.add_argument("--strict", action=switch, help="fail on warnings too")
     parser.add_argument("--partial", action=switch, help="check an overlay, without demanding what its base supplies")
-    parser.add_argument("--format", type=one_of("format", ("text", "github")), help="text, or github for annotations")
+    parser.add_argument("--format", type=one_of("format", OUTPUT_FORMATS), help="text, or github for annotations")
 
 
 def run(options: argparse.Namespace) -> int:

@@ -6,18 +6,18 @@ import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from prime_configs.commands.failures import failed_result
 from prime_configs.commands.judging import Judge, launch_line, split_paths
 from prime_configs.commands.output import (
     annotation,
     clear_progress,
     counted,
-    paint,
     print_diagnostics,
     print_json,
+    verdict_line,
     with_progress,
 )
 from prime_configs.core.diagnostics import MOST_PRINTED, Diagnostic
-from prime_configs.core.display import printable
 from prime_configs.releases.choosing import Verdict
 
 
@@ -29,7 +29,7 @@ def validate(options: argparse.Namespace) -> int:
     lines = [["@", item, *rest] for item in found if isinstance(item, str)] if paths else [launch_line(rest, options)]
     _print(notes, options.format or judge.projects.of(None).format, to_stderr=options.json)
 
-    results, failed = [], 0
+    results, failed = [failed_result([note]) for note in notes if note.severity == "error"], 0
     for line in with_progress(lines, "checking"):
         verdict = _checked(judge, line, options)
         failed += not verdict.ok
@@ -38,7 +38,7 @@ def validate(options: argparse.Namespace) -> int:
         else:
             clear_progress(lines)
             _print(verdict.diagnostics, options.format or judge.project_of(verdict.launch).format)
-            print(_summary(verdict))
+            print(verdict_line(verdict))
 
     ok = not failed and all(note.severity != "error" for note in notes)
     if options.json:
@@ -77,14 +77,3 @@ def _print(diagnostics: Sequence[Diagnostic], form: str, *, to_stderr: bool = Fa
             print(annotation(item))
     else:
         print_diagnostics(diagnostics, sys.stderr if to_stderr else None)
-
-
-def _summary(verdict: Verdict) -> str:
-    severities = [item.severity for item in verdict.diagnostics]
-    counts = [counted(severities.count(word), word) for word in ("error", "warning") if word in severities]
-    outcome = ", ".join([paint("ok", "ok") if verdict.ok else paint("failed", "error"), *counts])
-    if not verdict.ok and "error" not in severities:
-        outcome += " under --strict"
-    # A line that starts with "::" would be a command to GitHub Actions.
-    name = printable(" + ".join(verdict.launch.files) or "command line").replace("::", ":\\:")
-    return f"{name}: {outcome} ({verdict.description})" if verdict.kind else f"{name}: {outcome}"

@@ -18,7 +18,7 @@ from prime_configs.loading.stack import Stack
 from prime_configs.releases import KINDS, RELEASES, schema_for
 from prime_configs.releases.kinds import Detection, detect_kind
 
-_OVERLAY_HINT = "if this is an overlay, pass --partial, or make its first line: # prime-configs: partial"
+OVERLAY_HINT = "if this is an overlay, pass --partial, or make its first line: # prime-configs: partial"
 
 
 class Pin(NamedTuple):
@@ -101,15 +101,18 @@ class Verdict:
     def description(self) -> str:
         return f"{'partial ' * self.partial}{self.kind}, release {self.release}: {self.release_reason}"
 
-    def as_json(self) -> dict[str, Any]:
+    @property
+    def subject(self) -> dict[str, Any]:
+        """What was judged and as what, for JSON."""
         return {
             "files": self.launch.files,
             "kind": self.kind,
             "release": self.release,
             "release_reason": self.release_reason,
-            "ok": self.ok,
-            "diagnostics": [item.as_json() for item in self.diagnostics],
         }
+
+    def as_json(self) -> dict[str, Any]:
+        return self.subject | {"ok": self.ok, "diagnostics": [item.as_json() for item in self.diagnostics]}
 
 
 def judge(launch: Launch, kind: str | None, pin: Pin | None, policy: Policy) -> Verdict:
@@ -166,4 +169,4 @@ def with_overlay_hint(diagnostics: tuple[Diagnostic, ...]) -> tuple[Diagnostic, 
     errors = [item for item in diagnostics if item.severity == "error"]
     if not errors or any(item.code != "missing-section" for item in errors):
         return diagnostics
-    return tuple(replace(item, hint=_OVERLAY_HINT) if item is errors[-1] else item for item in diagnostics)
+    return tuple(replace(item, hint=OVERLAY_HINT) if item is errors[-1] else item for item in diagnostics)

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+import prime_configs as pc
+
 
 @pytest.fixture(autouse=True)
 def narrow_terminal(monkeypatch):
@@ -68,10 +70,20 @@ def test_named_configs_are_the_weakest_layers(run, write):
     assert '"seq_len": 4096' in merged
 
 
+def test_an_example_of_an_older_release_points_to_the_newer_one(run):
+    assert "hint: use --config 0.8/rl\n" in run("validate --config rl --release 0.8").out
+
+
+@pytest.mark.parametrize("function", [pc.find_keys, pc.json_schema])
+def test_the_functions_take_a_class_and_not_a_kind(function):
+    with pytest.raises(TypeError, match="schema_for"):
+        function("rl")
+
+
 def test_init_writes_once(run):
     assert run("init 0.8/lora") == (0, "wrote lora.toml\n", "")
     first = Path("lora.toml").read_text()
     again = run("init lora --json")
-    assert (again.status, again.json["diagnostics"][0]["code"]) == (1, "exists")
+    assert (again.status, again.json["results"][0]["diagnostics"][0]["code"]) == (1, "exists")
     assert Path("lora.toml").read_text() == first
     assert run("init lora old/run.toml --json").json["file"] == str(Path("old/run.toml"))

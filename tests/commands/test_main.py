@@ -13,6 +13,7 @@ from prime_configs.commands.main import COMMANDS
 def test_help_and_version(run):
     assert run("--version") == (0, f"prime-configs {pc.__version__}\n", "")
     assert all(command in run("--help").out for command in COMMANDS)
+    assert run("help diff") == run("diff --help")
     assert run("")[:2] == (2, "")
 
 
@@ -48,6 +49,13 @@ def test_help_does_without_pydantic(words):
         ("validate old.toml --release", "expected one argument"),
         ("validate old.toml --ignore no-efect", "did you mean no-effect?"),
         ("show old.toml new.toml", "write @ before each"),
+        ("--strict validate old.toml", "prime-configs validate --strict"),
+        ("validate uv run rl @ old.toml", 'leave out "uv run rl"'),
+        ("validate ''", "a path is empty"),
+        ("show old.toml --partial", "--partial is an option of validate"),
+        ("explain old.toml trainer.optim.lr", "--key trainer.optim.lr"),
+        ("diff old.toml -- --max-steps 3 --all", "write --all before --"),
+        ("keys --api-key=hunter2", '"--api-key" is not understood'),
         ("schema rl --relaese 0.8", "did you mean --release?"),
     ],
 )
@@ -55,6 +63,42 @@ def test_bad_usage_exits_with_2_and_advice(run, line, advice):
     status, out, err = run(line)
     assert (status, out) == (2, "")
     assert advice in err
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "code"),
+    [
+        ("validate --config nope", 1, "unknown-config"),
+        ("validate empty", 1, "nothing-to-check"),
+        ("validate old.toml --release 0.7", 2, "bad-usage"),
+        ("show broken.toml --verbose", 1, "syntax"),
+        ("show old.toml --split new.toml", 1, "system"),
+        ("explain old.toml --key nope", 1, "unknown-key"),
+        ("diff old.toml nope.toml", 1, "unreadable-file"),
+        ("releases broken.toml", 1, "syntax"),
+        ("list --search-dir nope", 1, "unreadable-file"),
+        ("init nope", 1, "unknown-config"),
+        ("migrate old.toml", 2, "bad-usage"),
+    ],
+)
+def test_a_failure_is_json_of_one_shape(run, write, line, status, code):
+    write("broken.toml", "[trainer")
+    write("empty/notes.txt", "")
+    outcome = run(f"{line} --json")
+    (result,) = outcome.json["results"]
+    assert (outcome.status, outcome.json["ok"], result["ok"]) == (status, False, False)
+    assert result.keys() == run("validate old.toml --json").json["results"][0].keys()
+    assert [item["code"] for item in result["diagnostics"]] == [code]
+
+
+def test_a_refusal_names_the_kind_and_release(run):
+    assert run("show old.toml --release 0.8").err.endswith("(rl, release 0.8: set by --release)\n")
+
+
+@pytest.mark.parametrize("config", ["overlay.toml", "--config slurm"])
+def test_an_overlay_is_shown_on_a_base(run, write, config):
+    write("overlay.toml", "[trainer]")
+    assert "name its base first" in run(f"show {config}").err
 
 
 def test_a_bug_shows_its_traceback_only_on_request(run, monkeypatch):

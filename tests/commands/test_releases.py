@@ -68,3 +68,9 @@ def test_releases_shows_every_key_in_the_way(run):
     assert [item["path"] for item in refusal["diagnostics"]] == ["orchestrator.train.env", "orchestrator.pool_size"]
     assert run("releases old.toml --max-steps x").status == 1
     assert run("releases absent.toml").status == 1
+
+
+def test_releases_can_be_asked_about_one_release(run):
+    outcome = run("releases old.toml --release 0.8 --json")
+    assert (outcome.status, [result["release"] for result in outcome.json["releases"]]) == (1, ["0.8"])
+    assert run("releases --release 0.8").out == "0.8    prime-rl v0.8.0\n"

@@ -11,7 +11,8 @@ from prime_configs.commands.codes import CODES
 
 PAGE = Path(__file__).parents[2] / "docs" / "diagnostics.md"
 HEADER = "| code | severity | meaning |\n| --- | --- | --- |\n"
-CODE_POSITIONS = {"Diagnostic": 1, "Finding": 1, "Remark": 1, "ConfigError.of": 0, "warn": 0, "Explanation": 0}
+CODE_POSITIONS = {"Diagnostic": 1, "Finding": 1, "Remark": 1}
+CODE_POSITIONS |= {"ConfigError.of": 0, "warn": 0, "Explanation": 0, "self._error": 0}
 SOURCES = [
     ast.parse(path.read_text()) for path in Path(prime_configs.__file__).parent.rglob("*.py") if path.name != "codes.py"
 ]
