@@ -1,11 +1,8 @@
 """What a YAML scalar means: YAML 1.1 as PyYAML reads it, except that `1e-5` is a number and a date is text."""
 
+import functools
 import re
 from typing import Any
-
-from yaml import ScalarNode
-from yaml.constructor import SafeConstructor
-from yaml.resolver import Resolver
 
 from prime_configs.core.display import shortened
 
@@ -14,14 +11,22 @@ STANDARD_TAG = "tag:yaml.org,2002:"
 _EXPONENT_FORM = re.compile(r"[-+]?[0-9]+(_[0-9]+)*(\.[0-9_]*)?[eE][-+]?[0-9]+")
 _LONGEST_NUMBER = 4000
 _CONVERTED = ("null", "bool", "int", "float")
-_RESOLVER, _CONSTRUCTOR = Resolver(), SafeConstructor()
+
+
+@functools.cache
+def _pyyaml() -> tuple[Any, Any]:
+    """Its class for scalars, and a loader to resolve and construct them. It is an extra, so it is imported late."""
+    import yaml
+
+    return yaml.ScalarNode, yaml.SafeLoader("")
 
 
 def read_plain(text: str) -> Any:
     """The value of unquoted text. Raises ValueError."""
     if _EXPONENT_FORM.fullmatch(text):
         return _converted(text, "float")
-    kind = _RESOLVER.resolve(ScalarNode, text, (True, False)).removeprefix(STANDARD_TAG)  # type: ignore[no-untyped-call]
+    scalar, loader = _pyyaml()
+    kind = loader.resolve(scalar, text, (True, False)).removeprefix(STANDARD_TAG)
     return _converted(text, kind) if kind in _CONVERTED else text
 
 
@@ -41,7 +46,8 @@ def unsupported(tag: str) -> str:
 def _converted(text: str, kind: str) -> Any:
     if len(text) > _LONGEST_NUMBER:
         raise ValueError("this number is too long")
+    scalar, loader = _pyyaml()
     try:
-        return getattr(_CONSTRUCTOR, f"construct_yaml_{kind}")(ScalarNode(STANDARD_TAG + kind, text))
+        return getattr(loader, f"construct_yaml_{kind}")(scalar(STANDARD_TAG + kind, text))
     except (ValueError, LookupError, OverflowError):
         raise ValueError(f"this is not a valid {kind}") from None

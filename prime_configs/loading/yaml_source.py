@@ -1,16 +1,14 @@
 """Reads YAML, if PyYAML is installed."""
 
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from prime_configs.core.diagnostics import ConfigError, Diagnostic
 from prime_configs.core.display import shortened
 from prime_configs.core.paths import KeyPath
 from prime_configs.loading.nesting import too_deep
 from prime_configs.loading.places import Lines, Position, Span
-
-if TYPE_CHECKING:
-    from prime_configs.loading.yaml_tree import Node
+from prime_configs.loading.yaml_tree import Node, Refusal, Tree
 
 _LARGEST_REREAD = 128 * 1024
 
@@ -35,14 +33,12 @@ def positions(text: str) -> dict[KeyPath, Position]:
     return dict(_read(text, None).positions())
 
 
-def _read(text: str, file: str | None) -> "Node":
+def _read(text: str, file: str | None) -> Node:
     try:
         import yaml
     except ImportError:
         hint = "install it with: pip install 'prime-configs[yaml]'"
         raise ConfigError.of("missing-extra", "reading YAML needs PyYAML", file=file, hint=hint) from None
-
-    from prime_configs.loading.yaml_tree import Refusal, Tree
 
     # libyaml is ten times as fast, but PyYAML's own parser takes a little more, and explains itself better.
     try:

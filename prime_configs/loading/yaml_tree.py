@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-import yaml
-
 from prime_configs.core.display import shortened, shown_key
 from prime_configs.core.paths import KeyPath
 from prime_configs.core.records import DEEPEST_NESTING
@@ -42,19 +40,19 @@ class Tree:
         self.root = Node(None, Span(0, 0))
         has_document = False
         for event in self._events:
-            if isinstance(event, yaml.DocumentStartEvent):
+            if _is(event, "DocumentStart"):
                 if has_document:
                     raise Refusal("a second document starts here", _span(event), "put each in a file of its own")
                 self.root, has_document = self._node(next(self._events), 0), True
 
     def _node(self, event: Any, depth: int, *, is_key: bool = False) -> Node:
-        if isinstance(event, yaml.AliasEvent):
+        if _is(event, "Alias"):
             return self._alias(event, depth)
         if event.anchor is not None:
             if event.anchor in self._anchors:
                 raise Refusal(f"the anchor &{shortened(event.anchor)} is defined twice", _span(event))
             self._anchors[event.anchor] = None
-        node = _scalar(event, is_key) if isinstance(event, yaml.ScalarEvent) else self._container(event, depth)
+        node = _scalar(event, is_key) if _is(event, "Scalar") else self._container(event, depth)
         if event.anchor is not None:
             self._anchors[event.anchor] = node
         return node
@@ -72,7 +70,7 @@ class Tree:
         return node._replace(span=_span(event))
 
     def _container(self, event: Any, depth: int) -> Node:
-        is_table = isinstance(event, yaml.MappingStartEvent)
+        is_table = _is(event, "MappingStart")
         if event.tag not in (None, "!", STANDARD_TAG + ("map" if is_table else "seq")):
             raise Refusal(unsupported(event.tag), _span(event))
         if depth > DEEPEST_NESTING:
@@ -82,14 +80,14 @@ class Tree:
             entries = self._table_entries(depth)
             return Node({key: node.value for key, (_, node) in entries.items()}, _span(event), entries)
         items = []
-        while not isinstance(inner := next(self._events), yaml.SequenceEndEvent):
+        while not _is(inner := next(self._events), "SequenceEnd"):
             items.append(self._node(inner, depth + 1))
         return Node([item.value for item in items], _span(event), {i: (n.span, n) for i, n in enumerate(items)})
 
     def _table_entries(self, depth: int) -> dict[Any, tuple[Span, Node]]:
         own: dict[Any, tuple[Span, Node]] = {}
         inherited: dict[Any, tuple[Span, Node]] = {}
-        while not isinstance(event := next(self._events), yaml.MappingEndEvent):
+        while not _is(event := next(self._events), "MappingEnd"):
             key = self._node(event, depth + 1, is_key=True)
             if not isinstance(key.value, str):
                 raise Refusal("a key has to be text", key.span, "a value that starts with { or [ needs quotes")
@@ -97,7 +95,7 @@ class Tree:
                 message = f"{shown_key((key.value,))} is written twice in this table"
                 raise Refusal(message, key.span, "keep one of the two", "duplicate-key")
             node = self._node(next(self._events), depth + 1)
-            if key.value == "<<" and isinstance(event, yaml.ScalarEvent) and not event.style:
+            if key.value == "<<" and _is(event, "Scalar") and not event.style:
                 inherited |= _merged_entries(node)
             else:
                 own[key.value] = key.span, node
@@ -124,6 +122,11 @@ def _merged_entries(node: Node) -> dict[Any, tuple[Span, Node]]:
             raise Refusal("<< takes a table, or a list of tables", table.span)
         entries |= table.entries or {}
     return entries
+
+
+def _is(event: Any, kind: str) -> bool:
+    """By name, so that this module can be imported without PyYAML."""
+    return type(event).__name__ == f"{kind}Event"
 
 
 def _span(event: Any) -> Span:

@@ -16,7 +16,8 @@ def python(script):
 
 
 def import_faults(package, config):
-    script = f"import sys; sys.path += [{str(TESTS)!r}, '.']; import slim_gate"
+    """As in a bare install, where PyYAML is missing."""
+    script = f"import sys; sys.modules['yaml'] = None; sys.path += [{str(TESTS)!r}, '.']; import slim_gate"
     return python(f"{script}; print(list(slim_gate.import_faults({package!r}, {config!r})))").splitlines()[-1]
 
 
