@@ -45,7 +45,8 @@ def parse_options(
     add_arguments(parser)
     parser.add_argument("--verbose", action="store_true", help="show a traceback if something goes wrong")
     own, launch_line = _split(parser, words) if parser.takes_launch_line else (list(words), [])
-    options, unknown = parser.parse_known_args(own)
+    # Paths may stand on both sides of an option. The parser that allows for this loses track of a `--`.
+    options, unknown = (parser.parse_known_args if "--" in own else parser.parse_known_intermixed_args)(own)
     if unknown:
         name = unknown[0].partition("=")[0]  # Its value may be a secret.
         close = nearest(name, parser.options) if name.startswith("-") else None

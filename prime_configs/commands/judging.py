@@ -26,8 +26,9 @@ def split_paths(words: Sequence[str]) -> tuple[list[str], list[str]]:
     """The bare paths that the words start with, and the launch line after them."""
 
     def is_path(word: str) -> bool:
-        is_assignment = re.match(r"[+~]?[\w.\[\]-]+=", word) and not os.path.lexists(word)
-        return not (word.startswith(("@", "--")) or is_assignment)
+        is_assignment = re.match(r"[+~]?[\w.\[\]-]+=", word)
+        is_deletion = re.fullmatch(r"~[\w.]+", word) and not word.endswith(tuple(FORMATS))
+        return not (word.startswith(("@", "--")) or ((is_assignment or is_deletion) and not os.path.lexists(word)))
 
     count = next((index for index, word in enumerate(words) if not is_path(word)), len(words))
     if stray := next((word for word in words[:count] if re.match(r"-\w", word) and not os.path.lexists(word)), None):

@@ -65,6 +65,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         # Python flushes stdout once more as it exits, and would complain then.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+    except OSError:
+        return 1  # Not even the report of a failure could be written.
 
 
 def _run_or_report(words: list[str]) -> int:

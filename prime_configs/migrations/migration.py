@@ -17,7 +17,7 @@ from prime_configs.loading.stack import Stack
 from prime_configs.migrations import reporting
 from prime_configs.migrations.editor import edit
 from prime_configs.migrations.layout import comments_of
-from prime_configs.releases import find_release, schema_for
+from prime_configs.releases import RELEASES, find_release, schema_for
 from prime_configs.releases.choosing import is_marked_partial
 from prime_configs.releases.kinds import detect_kind
 from prime_configs.releases.upgrading.draft import Draft, same
@@ -96,12 +96,13 @@ def migrate_document(
 
 
 def find_source(version: str | None, target: str) -> str:
-    """The version that `0.7`, `0.7.0` or `v0.7.0` names, or the oldest. Raises ConfigError."""
+    """The version that `0.7`, `0.7.0`, `v0.7.0` or a tag names, or the oldest. Raises ConfigError."""
     if version is None:
         return OLDEST
     known = [known for known in versions() if number(known) <= number(target)]
+    name = next((name for name, release in RELEASES.items() if release.tag == version), str(version))
     for candidate in known:
-        if str(version).removeprefix("v") in (candidate, candidate.removesuffix(".0")):
+        if name.removeprefix("v") in (candidate, candidate.removesuffix(".0")):
             return candidate
     message = f"a file that moves to {target} was written for {listed(known)}, not {shown(version)}"
     raise ConfigError.of("unsupported-release", message)

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import prime_configs as pc
-from prime_configs.commands import validation
+from prime_configs.commands import failures, validation
 from prime_configs.commands.main import COMMANDS
 
 
@@ -110,6 +110,14 @@ def test_a_bug_shows_its_traceback_only_on_request(run, monkeypatch):
     )
     with pytest.raises(ZeroDivisionError):
         run("--verbose validate old.toml")
+
+
+def test_a_full_disk_gives_no_traceback(run, monkeypatch):
+    def refuse(data):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(failures, "print_json", refuse)
+    assert run("show nope.toml --json").status == 1
 
 
 def test_ctrl_c_ends_quietly(run, monkeypatch):

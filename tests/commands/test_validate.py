@@ -179,3 +179,7 @@ def test_references_and_variables_count_only_on_request(run, write, monkeypatch)
         0,
         0,
     ]
+
+
+def test_a_deletion_in_hydras_style_is_not_taken_for_a_file(run):
+    assert "~max_steps: error[bad-flag]" in run("validate new.toml ~max_steps").out

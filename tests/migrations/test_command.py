@@ -59,6 +59,14 @@ def test_a_newer_file_gets_advice_that_fits_this_command(run):
     assert "pass --to 0.8" in run("orch.toml", "--to", "0.5.1")[1]
 
 
+def test_files_may_stand_on_both_sides_of_an_option(run):
+    assert "2 files" in run("old.toml", "--check", "new.toml")[1]
+
+
+def test_from_takes_the_tag_of_a_release(run):
+    assert run("old.toml", "--from", "v0.5.1.dev247") == run("old.toml", "--from", "0.5.1")
+
+
 def test_from_narrows_the_defaults(run):
     assert "hint: --from" in run("old.toml")[1]
     assert "hint: --from" not in run("old.toml", "--from", "0.5.0")[1]
