@@ -32,10 +32,10 @@ _IMMUTABLE = SCALARS | {type(Path())}
 class Key:
     """One declared key of a section."""
 
-    def __init__(self, name: str, field: FieldInfo) -> None:
+    def __init__(self, name: str, field: FieldInfo, owner: type) -> None:
         self.name = name
         self.field = field
-        self.shape = shape_of(field)
+        self.shape = shape_of(field, owner)
         self.required = field.is_required()
         factory = field.default_factory
         self._has_function = factory is not None and not isinstance(factory, type)
@@ -103,7 +103,7 @@ class Layout:
         if not cls.__pydantic_fields_complete__:
             cls.model_rebuild()
         self.cls = cls
-        self.keys = {name: Key(name, field) for name, field in cls.__pydantic_fields__.items()}
+        self.keys = {name: Key(name, field, cls) for name, field in cls.__pydantic_fields__.items()}
         self.nested = [key for key in self.keys.values() if key.shape.nested]
         self.nested_names = [key.name for key in self.nested]
         self.validators = ModelValidators(cls)

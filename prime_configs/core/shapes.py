@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
+import sys
 import types
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -13,6 +14,8 @@ from annotated_types import Ge, Gt, Le, Lt, MaxLen, MinLen
 from pydantic import AllowInfNan
 from pydantic.fields import FieldInfo
 from pydantic_core import PydanticCustomError, SchemaValidator
+
+from prime_configs.core.quoted_types import unquoted
 
 if TYPE_CHECKING:
     from prime_configs.core.config import BaseConfig
@@ -32,6 +35,16 @@ class NotFilledIn:
 
 def is_section(kind: object) -> TypeGuard[type[BaseConfig]]:
     return isinstance(kind, type) and hasattr(kind, "__shorthands__")
+
+
+def require_schema(cls: object) -> None:
+    if not is_section(cls):
+        raise TypeError(f"a schema is a subclass of BaseConfig, such as schema_for() returns, not {cls!r:.80}")
+
+
+def require_config(config: object) -> None:
+    if not is_section(type(config)):
+        raise TypeError(f"a config is an instance of BaseConfig, not {type(config).__name__}")
 
 
 class Shape:
@@ -185,9 +198,9 @@ def _as_path(value: Any) -> Path:
     raise PydanticCustomError("path_type", "Input is not a valid path")
 
 
-def shape_of(field: FieldInfo) -> Shape:
+def shape_of(field: FieldInfo, owner: type) -> Shape:
     """The field's shape, which fields of the same type share."""
-    annotation: Any = field.annotation
+    annotation: Any = field.annotation if sys.version_info >= (3, 11) else unquoted(field.annotation, owner)
     try:
         # Unions and literals are equal in any order, but their order shows in messages.
         return _shared_shape(annotation, get_args(annotation), tuple(field.metadata), field.discriminator)

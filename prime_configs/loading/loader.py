@@ -11,6 +11,7 @@ from prime_configs.core.diagnostics import ConfigError, ConfigWarning, Diagnosti
 from prime_configs.core.paths import KeyPath, as_path
 from prime_configs.core.records import given, snapshot, trace_of
 from prime_configs.core.resolving import Resolution
+from prime_configs.core.shapes import require_config
 from prime_configs.core.tables import NONE
 from prime_configs.loading.command_line import Setting, split_key
 from prime_configs.loading.key_lookup import find_targets
@@ -106,12 +107,15 @@ def load(
 
 def loads(cls: type[C], text: str) -> C:
     """`load`, for TOML in a string."""
+    if not isinstance(text, str):
+        raise TypeError(f"loads takes TOML as a str, not {type(text).__name__}")
     document = Document(text.removeprefix("\ufeff"), "toml", "<string>")
     return _config_of(resolve(cls, gather(Stack(cls), [document], ()), Policy()))
 
 
 def override(config: C, changes: Mapping[str, Any]) -> C:
     """A new config, resolved afresh, as if each dotted key in `changes` had been a flag."""
+    require_config(config)
     cls, trace = type(config), trace_of(config)
     loaded: Loaded | None = trace.record.loaded_from if trace and not trace.path else None
     if loaded is None:

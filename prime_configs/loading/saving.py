@@ -15,8 +15,10 @@ from prime_configs.core.display import shown
 from prime_configs.core.paths import KeyPath
 from prime_configs.core.records import given, trace_of
 from prime_configs.core.sentinel import needs_sentinel
+from prime_configs.core.shapes import require_config
 from prime_configs.core.tables import NONE
 from prime_configs.loading.atomic import write_atomically
+from prime_configs.loading.layers import FORMATS
 from prime_configs.loading.marks import escaped
 from prime_configs.loading.nulls import saved_table, unsayable, with_sentinels
 from prime_configs.loading.rich_values import spelled_out
@@ -32,6 +34,7 @@ def dumps(config: BaseConfig, resolved: bool = False) -> str:
 
     Raises ConfigError, naming the key, for a value that TOML cannot hold.
     """
+    require_config(config)
     trace = trace_of(config)
     loaded = trace.record.loaded_from if trace else None
     cls = type(config)
@@ -44,6 +47,9 @@ def dumps(config: BaseConfig, resolved: bool = False) -> str:
 
 def dump(config: BaseConfig, path: str | os.PathLike[str], resolved: bool = False) -> None:
     """Write `dumps(config, resolved)` to a file, which holds either all of it or what it held before."""
+    if FORMATS.get(os.path.splitext(path)[1], "toml") != "toml":
+        message = "dump writes TOML, which could not be read back from a file of this name"
+        raise ConfigError.of("unsavable", message, file=os.fspath(path), hint="end the name in .toml")
     write_atomically(path, dumps(config, resolved).encode())
 
 

@@ -26,7 +26,7 @@ def _with_nones(model: type[BaseModel], table: dict[str, Any]) -> dict[str, Any]
     for name, field in model.model_fields.items():
         key = field.alias if field.alias in table else name
         value = table.get(key)
-        if value == NONE and shape_of(field).nullable:
+        if value == NONE and shape_of(field, model).nullable:
             table[key] = None
         elif isinstance(value, dict):
             for kind in (field.annotation, *get_args(field.annotation)):

@@ -12,7 +12,7 @@ from prime_configs.core.diagnostics import ConfigError, Diagnostic
 from prime_configs.core.display import shown_key
 from prime_configs.core.paths import ABSENT, KeyPath, child, lookup
 from prime_configs.core.records import snapshot
-from prime_configs.core.shapes import is_section
+from prime_configs.core.shapes import require_schema
 from prime_configs.loading.budget import Budget
 from prime_configs.loading.cancelling import without_cancelled
 from prime_configs.loading.command_line import CommandLine, RootFile, Setting, parse_command_line, split_key
@@ -33,8 +33,8 @@ class Stack:
     def __init__(
         self, cls: type[BaseConfig] | None, read: Callable[[str], Document] = Document.read, *, strict: bool = False
     ) -> None:
-        if cls is not None and not is_section(cls):
-            raise TypeError(f"a schema is a subclass of BaseConfig, not {cls!r}")
+        if cls is not None:
+            require_schema(cls)
         self.cls = cls
         self.references = cls is not None and cls.__options__.references
         """Whether `${...}` and `???` mean something. Set it before adding layers."""

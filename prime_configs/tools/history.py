@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.paths import ABSENT, KeyPath, as_path, child, lookup, starts_with
 from prime_configs.core.records import Record, Trace, given, trace_of
-from prime_configs.core.shapes import is_section
+from prime_configs.core.shapes import require_config
 from prime_configs.core.tables import tracked
 from prime_configs.loading.marks import has_reference
 from prime_configs.tools.resolved import declared_default, own_path, plain_values
@@ -26,8 +26,7 @@ class History:
     """Paths are from the root of the record, of which `config` may be just one section."""
 
     def __init__(self, config: BaseConfig) -> None:
-        if not is_section(type(config)):
-            raise TypeError(f"a config is an instance of BaseConfig, not {type(config).__name__}")
+        require_config(config)
         self.config = config
         self.record, self.base, _ = trace_of(config) or _bare_trace(config)
         loaded = self.record.loaded_from

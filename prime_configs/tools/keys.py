@@ -16,7 +16,7 @@ from prime_configs.core.expectations import expected, limits
 from prime_configs.core.layouts import Key, layout_of, walk_keys
 from prime_configs.core.masking import masked
 from prime_configs.core.paths import ABSENT, KeyPath, as_path, dotted, lookup
-from prime_configs.core.shapes import Shape, is_section, tags_of
+from prime_configs.core.shapes import Shape, require_schema, tags_of
 from prime_configs.loading.key_lookup import find_targets
 
 Rank = tuple[int, int]
@@ -112,8 +112,7 @@ def _as_data(value: Any, path: KeyPath) -> Any:
 
 def checked_schema(cls: type[BaseConfig]) -> type[BaseConfig]:
     """The commands take a kind where the functions take a class, which is easily mixed up."""
-    if not is_section(cls):
-        raise TypeError(f"a schema is a subclass of BaseConfig, such as schema_for() returns, not {shown(cls)}")
+    require_schema(cls)
     return cls
 
 

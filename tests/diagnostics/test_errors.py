@@ -98,6 +98,7 @@ def test_an_error_points_to_the_layer_that_won(errors):
         ("trainer", "model.name = 7", "quotes"),
         ("trainer", "log.ranks_filter = 1", "[1]"),
         ("orchestrator", "[train.env]\nid = 'a'", "[[train.env]]"),
+        ("rl", PARTS + "training_mode = 'opd'", "add [orchestrator.teacher]"),
         ("trainer", "[[ckpt]]", "single brackets: [ckpt]"),
         ("orchestrator", "model.name = '/ckpt/Qwen3-8B'", '"Qwen/Qwen3-8B"'),
     ],

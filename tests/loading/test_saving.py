@@ -112,6 +112,18 @@ def test_dump_writes_through_a_link_and_keeps_the_mode(write):
     assert stat.S_IMODE(os.stat("real.toml").st_mode) == 0o600
 
 
+def test_dump_refuses_a_name_that_would_load_as_another_format(write, tmp_path):
+    with pytest.raises(pc.ConfigError, match=r"end the name in \.toml"):
+        pc.dump(pc.TrainerConfig(), "run.json")
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_what_is_no_config_or_no_text_is_a_type_error():
+    for misuse in (lambda: pc.dumps({}), lambda: pc.override({}, {}), lambda: pc.loads(pc.TrainerConfig, b"")):
+        with pytest.raises(TypeError, match=r"not (dict|bytes)"):
+            misuse()
+
+
 def test_a_failed_dump_leaves_the_old_file_and_nothing_else(write, monkeypatch, tmp_path):
     write("run.toml", "old")
 

@@ -31,8 +31,8 @@ def python_names():
     for name in pc.__all__:
         value = getattr(pc, name)
         yield f"name {name}"
-        is_schema = isinstance(value, type) and issubclass(value, pc.BaseConfig)
-        if inspect.isfunction(value) or (isinstance(value, type) and not is_schema):
+        is_class = issubclass(type(value), type)  # Python 3.10 takes an alias such as `Iterator[int]` for an instance.
+        if inspect.isfunction(value) or (is_class and not issubclass(value, pc.BaseConfig)):
             yield from parameters(f"name {name}", value)
         if dataclasses.is_dataclass(value):
             yield from (f"name {name}.{field.name}" for field in dataclasses.fields(value))

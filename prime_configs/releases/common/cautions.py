@@ -6,7 +6,7 @@ from typing import Any
 
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.display import nearest, shown_key
-from prime_configs.core.paths import KeyPath, as_path, lookup
+from prime_configs.core.paths import KeyPath, as_path, dotted, lookup
 from prime_configs.core.records import trace_of
 from prime_configs.core.rules import Remark, warn
 
@@ -20,6 +20,12 @@ def is_root(section: BaseConfig) -> bool:
     """False for the trainer, say, as a part of an `rl` config."""
     trace = trace_of(section)
     return trace is None or not trace.path
+
+
+def header(section: BaseConfig, key: str = "") -> str:
+    """The name to put in brackets for `key`, in the file that `section` stands in."""
+    trace = trace_of(section)
+    return dotted(tuple(part for part in (*(trace.path if trace else ()), *as_path(key)) if isinstance(part, str)))
 
 
 class _OnWrittenKeys(ABC):

@@ -1,6 +1,7 @@
 """Whole-config rules of the RL and SFT trainers. Each release lists those that it has, in its own order."""
 
 from prime_configs.core.rules import Outcomes, derive, reject, sets, warn
+from prime_configs.releases.common.cautions import header
 from prime_configs.releases.common.optimizer import CosineSchedulerConfig, LinearSchedulerConfig
 from prime_configs.releases.common.training import BaseTrainingConfig
 from prime_configs.releases.common.training_model import USE_CUSTOM_IMPL
@@ -58,7 +59,7 @@ def separate_adapter_needs_lora(config: BaseTrainingConfig) -> Outcomes:
             "there is no adapter to save without LoRA",
             "ckpt.weights.save_adapter_separately",
             "model.lora",
-            hint="add [model.lora], or delete save_adapter_separately",
+            hint=f"add [{header(config, 'model.lora')}], or delete save_adapter_separately",
         )
 
 

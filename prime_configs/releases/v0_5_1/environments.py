@@ -8,7 +8,7 @@ from pydantic import Field
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.rules import Outcomes, derive, reject, warn
 from prime_configs.core.shorthands import Moved
-from prime_configs.releases.common.cautions import ShouldBePositive, Unused
+from prime_configs.releases.common.cautions import ShouldBePositive, Unused, header
 from prime_configs.releases.common.open_tables import NumbersFromText
 from prime_configs.releases.common.orchestrator import EvalSchedule
 from prime_configs.releases.common.orchestrator_rules import name_is_not, names_are_unique
@@ -56,7 +56,8 @@ def ratios_are_all_or_none(train: "TrainConfig") -> Outcomes:
 
 def there_is_something_to_train_on(train: "TrainConfig") -> Outcomes:
     if not train.env:
-        yield warn("fails-at-launch", "there is no environment to train on", "env", hint="add a [[train.env]] entry")
+        hint = f"add a [[{header(train, 'env')}]] entry"
+        yield warn("fails-at-launch", "there is no environment to train on", "env", hint=hint)
 
 
 def eval_names_are_unique(evaluation: "EvalConfig") -> Outcomes:
@@ -77,7 +78,7 @@ def there_is_something_to_evaluate(evaluation: "EvalConfig") -> Outcomes:
     if not any(env.model_fields_set for env in evaluation.env):
         subject = f"the toy {_TOY_ENVIRONMENT}" if evaluation.env else "nothing"
         message = f"no environment is named, so {subject} is evaluated, whatever is being trained"
-        yield warn("surprising-default", message, (), hint="add an [[eval.env]] entry with an id")
+        yield warn("surprising-default", message, (), hint=f"add an [[{header(evaluation, 'env')}]] entry with an id")
 
 
 class Workers(BaseConfig):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from prime_configs.core.rules import Outcomes, derive, reject, sets, warn
 from prime_configs.core.shorthands import Rewriting, dropped
 from prime_configs.core.tables import Table
+from prime_configs.releases.common.cautions import header
 from prime_configs.releases.common.renderer_rules import unknown_model
 from prime_configs.releases.common.sampling import request_token_ids
 from prime_configs.releases.v0_5_1.environments import workers_for
@@ -31,7 +32,7 @@ def teacher_matches_the_mode(config: OrchestratorConfig) -> Outcomes:
         hint = 'set training_mode = "opd" or "sft", or delete the teacher'
         yield reject('the mode "rl" takes no teacher', "teacher", "training_mode", hint=hint)
     elif config.training_mode != "rl" and config.teacher is None:
-        hint = "add [teacher.model] with its name, and [teacher.client] with its base_url"
+        hint = f"add [{header(config, 'teacher')}], with model.name and client.base_url"
         yield reject(f'the mode "{config.training_mode}" needs a teacher', "teacher", "training_mode", hint=hint)
 
 
@@ -39,7 +40,7 @@ def teacher_matches_the_mode(config: OrchestratorConfig) -> Outcomes:
 def teacher_rollouts_need_no_renderer(config: OrchestratorConfig) -> Outcomes:
     if config.training_mode == "sft":
         why = 'in the mode "sft", the teacher\'s server tokenizes'
-        yield derive("renderer", None, "training_mode", why=why, hint="delete [renderer]")
+        yield derive("renderer", None, "training_mode", why=why, hint="delete the renderer")
 
 
 def renderer_is_there_when_needed(config: OrchestratorConfig) -> Outcomes:

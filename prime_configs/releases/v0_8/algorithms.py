@@ -8,6 +8,7 @@ from pydantic import Field
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.rules import Outcomes, reject, warn
 from prime_configs.core.shapes import NotFilledIn
+from prime_configs.releases.common.cautions import header
 from prime_configs.releases.common.client import BaseClientConfig
 from prime_configs.releases.common.imported import ImportedFunction
 from prime_configs.releases.common.types import Positive, Weight
@@ -34,13 +35,15 @@ def frozen_model_samples(algo: "SFTAlgorithmConfig") -> Outcomes:
 
 def some_role_is_learnt(roles: "EchoRolesConfig") -> Outcomes:
     if all(getattr(roles, role) is None for role in EchoRolesConfig.model_fields):
-        yield reject("echo needs at least one role to learn from", "tool", hint="add [roles.tool], or another role")
+        hint = f"add [{header(roles, 'tool')}], or another role"
+        yield reject("echo needs at least one role to learn from", "tool", hint=hint)
 
 
 def tool_role_is_not_forgotten(algo: "EchoConfig") -> Outcomes:
     if "roles" in algo.model_fields_set and "tool" not in algo.roles.model_fields_set and algo.roles.tool is None:
         message = "a written roles table replaces the default one, so tool output is no longer learnt from"
-        yield warn("surprising-default", message, "roles", hint='add [roles.tool], or tool = "None" if that is meant')
+        hint = f'add [{header(algo, "roles.tool")}], or tool = "None" if that is meant'
+        yield warn("surprising-default", message, "roles", hint=hint)
 
 
 class FrozenModelConfig(BaseClientConfig):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from prime_configs.core.rules import Outcomes, derive, reject, sets, warn
+from prime_configs.releases.common.cautions import header
 from prime_configs.releases.common.renderer_rules import unknown_model
 from prime_configs.releases.common.sampling import request_token_ids
 from prime_configs.releases.v0_8.plugins import package_name
@@ -54,7 +55,7 @@ def hierarchy_has_its_env(config: OrchestratorConfig) -> Outcomes:
 
 def there_is_something_to_train_on(config: OrchestratorConfig) -> Outcomes:
     if not config.train.source:
-        hint = "add a [[train.source]] entry"
+        hint = f"add a [[{header(config, 'train.source')}]] entry"
         yield warn("fails-at-launch", "there is nothing to train on", "train.source", hint=hint)
 
 

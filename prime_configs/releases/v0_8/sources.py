@@ -7,7 +7,7 @@ from pydantic import Field
 
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.rules import Outcomes, derive, reject
-from prime_configs.releases.common.cautions import Unused
+from prime_configs.releases.common.cautions import Unused, header
 from prime_configs.releases.common.orchestrator import EvalSchedule
 from prime_configs.releases.common.orchestrator_rules import name_is_not, names_are_unique
 from prime_configs.releases.common.sampling import BaseEvalSamplingConfig, BaseSamplingConfig, entries_inherit
@@ -40,7 +40,7 @@ def source_names_are_unique(group: "TrainConfig | EvalConfig") -> Outcomes:
 
 def there_is_something_to_evaluate(evaluation: "EvalConfig") -> Outcomes:
     if not evaluation.source:
-        hint = "add an [[eval.source]] entry, or delete [eval]"
+        hint = f"add an [[{header(evaluation, 'source')}]] entry, or delete [{header(evaluation)}]"
         yield reject("evaluation needs at least one source", "source", hint=hint, code="missing-key")
 
 
