@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+import contextlib
+import gc
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from pydantic import ValidationError
@@ -23,6 +25,19 @@ if TYPE_CHECKING:
     from prime_configs.core.config import BaseConfig
 
 C = TypeVar("C", bound="BaseConfig")
+
+
+@contextlib.contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Nearly all that is created here is kept. Searching it for garbage would double the time of a large config."""
+    if not gc.isenabled():  # Whoever switched it off, perhaps another thread, switches it on again.
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 class Resolution(Generic[C]):
@@ -57,13 +72,14 @@ class Resolution(Generic[C]):
         )
         self._builder.unsettled += unsettled
 
-        root = self._builder.section(cls, self.record.table, ())
-        self.root: Any = root
-        """As much of the config as could be built."""
-        meant = self._phrase(self._builder.faults)
-        if root is not ABSENT and not (self._faulty and verdict_only):
-            self._derive([*self._builder.unsettled, *meant])
-            self._run_after_validators(context)
+        with _collector_paused():
+            root = self._builder.section(cls, self.record.table, ())
+            self.root: Any = root
+            """As much of the config as could be built."""
+            meant = self._phrase(self._builder.faults)
+            if root is not ABSENT and not (self._faulty and verdict_only):
+                self._derive([*self._builder.unsettled, *meant])
+                self._run_after_validators(context)
         self.record.is_finished = True
         self.findings = list(dict.fromkeys(self._findings + self._builder.findings))
         self.ok = not self._faulty and root is not ABSENT and all(f.severity != "error" for f in self.findings)
