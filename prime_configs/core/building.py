@@ -86,7 +86,7 @@ class Builder:
                 spellings = ((*path, name), table.origin(name) or ())
                 if any(matches(place, allowed) for place in spellings for allowed in self.record.allowed_keys):
                     table.take(name)
-        if layout.cls.__options__.reads_none:
+        if layout.reads_none:
             for name, value in table.items():
                 if isinstance(value, str) and value == NONE:
                     table[name] = None

@@ -139,7 +139,7 @@ class Deriver:
         if not is_section(type(value)):
             return copy.deepcopy(value) if isinstance(value, (dict, list, set, BaseModel)) else value
         self._adopted = True
-        section, trace = value.__copy__(), trace_of(value)
+        section, trace = BaseModel.__copy__(value), trace_of(value)
         for values in (section.__dict__, section.__pydantic_extra__ or {}):
             values.update(self._adopt(values, path))
         object.__setattr__(section, "__trace__", Trace(self._record, path, trace.table if trace else Table()))

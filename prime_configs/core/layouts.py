@@ -113,6 +113,7 @@ class Layout:
         self.constants = {key.name: key.field.default for key in own}
         """The other keys in order, with their defaults. Only the values that are not `varying` can be used."""
         self.varying = [key for key in own if key.field.default_factory or type(key.field.default) not in _IMMUTABLE]
+        self.reads_none = cls.__options__.reads_none
         self.extra = cls.model_config.get("extra")
 
         self.shorthands: list[Shorthand] = [*self._inherited("__shorthands__"), *self._aliases()]

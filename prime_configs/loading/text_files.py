@@ -7,6 +7,7 @@ from prime_configs.core.diagnostics import ConfigError
 
 LARGEST_FILE = 8 * 1024 * 1024
 
+_USUAL_SIZE = 32 * 1024
 _BYTE_ORDER_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _SAVE_AS_UTF8 = "save it as UTF-8"
 
@@ -21,7 +22,9 @@ class TextFile(NamedTuple):
 def read_text(path: str) -> TextFile:
     try:
         with open(path, "rb") as file:
-            content = file.read(LARGEST_FILE + 1)
+            content = file.read(_USUAL_SIZE)  # A read allocates all that it asks for.
+            if len(content) == _USUAL_SIZE:
+                content += file.read(LARGEST_FILE + 1 - _USUAL_SIZE)
     except FileNotFoundError:
         raise ConfigError.of("unreadable-file", "there is no such file", file=path, hint=_similar_file(path)) from None
     except IsADirectoryError:

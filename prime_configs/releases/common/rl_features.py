@@ -1,5 +1,6 @@
 """Features of an `rl` config that one part turns on and the others have to follow."""
 
+import functools
 from collections.abc import Mapping
 from typing import Any
 
@@ -14,6 +15,12 @@ from prime_configs.releases.common.training import BenchConfig
 
 _FAKE_BATCH_SIZE = 32
 _QUANTIZE = "weight_broadcast.quantize_in_weight_transfer"
+
+
+@functools.lru_cache(maxsize=64)
+def section_of(cls: type[BaseConfig], **keys: Any) -> BaseConfig:
+    """A section for `derive`, which copies it. Most configs derive the same few, so they are built once."""
+    return cls(**keys)
 
 
 class SpreadsBroadcast:
@@ -33,8 +40,9 @@ class SpreadsBroadcast:
             return
         why, hint = "the top-level weight_broadcast replaces it", "set these keys in the top-level [weight_broadcast]"
         classes = self._classes[shared.type]
-        keys = {key: getattr(shared, key) for key in type(shared).model_fields if key in classes[0].model_fields}
-        sized = "inference_world_size" in classes[0].model_fields and rl.inference is not None
+        fields = classes[0].model_fields
+        keys = {key: getattr(shared, key) for key in type(shared).model_fields if key in fields}
+        sized = "inference_world_size" in fields and rl.inference is not None
         sources = ("inference.parallel.tp", "inference.parallel.dp")
         if rl.inference and sized:
             keys["inference_world_size"] = rl.inference.parallel.dp * rl.inference.parallel.tp
@@ -42,7 +50,7 @@ class SpreadsBroadcast:
                 yield reject("weights need at least one inference GPU to go to", *sources, code="bad-value")
                 return
         for part, cls in zip(("trainer", "orchestrator"), classes, strict=True):
-            yield derive(f"{part}.weight_broadcast", cls(**keys), "weight_broadcast", why=why, hint=hint)
+            yield derive(f"{part}.weight_broadcast", section_of(cls, **keys), "weight_broadcast", why=why, hint=hint)
             if sized:
                 key = f"{part}.weight_broadcast.inference_world_size"
                 yield derive(key, keys["inference_world_size"], *sources, why="it is tp times dp", quiet=True)

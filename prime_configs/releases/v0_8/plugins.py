@@ -7,12 +7,16 @@ from pydantic import ConfigDict
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.display import listed, shown_key
 from prime_configs.core.paths import KeyPath
-from prime_configs.core.relations import read
+from prime_configs.core.relations import expand, read
 from prime_configs.core.rules import Outcomes, Remark, UnknownKey, reject
 from prime_configs.core.walking import sections_of
 from prime_configs.releases.common.cautions import is_root, near_misses
 
 _MOST_NAMED = 6
+_ENV_KEYS = [
+    ("env",),
+    *((*part, group, "source", "*", "env") for part in ((), ("orchestrator",)) for group in ("train", "eval")),
+]
 
 
 class PluginSection(BaseConfig):
@@ -51,9 +55,11 @@ def takes_plugin_keys(section: BaseConfig) -> Outcomes:
 def note_what_is_unchecked(root: BaseConfig) -> Iterator[Remark]:
     if not is_root(root):
         return
+    envs = [found for pattern in _ENV_KEYS for found in expand(root, pattern)]
     keys = [
         (*path, name)
-        for path, section in sections_of(root, only_written=True)
+        for at, env in envs
+        for path, section in sections_of(env, at, only_written=True)
         # Reading the id ends the rule if it is wrong, or if keys were refused for lack of it.
         if section.model_extra and isinstance(section, PluginSection) and read(section, ("id",)) is not None
         for name in section.model_extra or ()

@@ -11,6 +11,7 @@ from prime_configs.core.tables import Table, origin_of
 from prime_configs.releases.common import rl_deployment as sizing
 from prime_configs.releases.common.deployment import NeedsSlurm
 from prime_configs.releases.common.rl_agreement import must_agree
+from prime_configs.releases.common.rl_features import section_of
 from prime_configs.releases.common.shared_keys import BOTH
 from prime_configs.releases.common.transport import FileSystemBroadcastConfig, NCCLBroadcastConfig
 from prime_configs.releases.v0_8.inference import MOONCAKE_NEEDS_SLURM
@@ -75,7 +76,7 @@ def pick_the_broadcast(rl: RLConfig) -> Outcomes:
     if rl.weight_broadcast is None:
         cls = NCCLBroadcastConfig if rl.trainer.model.lora is None and rl.inference else FileSystemBroadcastConfig
         why = "the default is NCCL, or files with LoRA or without an inference section"
-        yield derive("weight_broadcast", cls(), "trainer.model.lora", "inference", why=why, quiet=True)
+        yield derive("weight_broadcast", section_of(cls), "trainer.model.lora", "inference", why=why, quiet=True)
 
 
 def router_fits_the_run(rl: RLConfig) -> Outcomes:
