@@ -60,6 +60,8 @@ class Narrator:
         """The key itself and, if it was derived, the written keys that it came from."""
         seen.add(path)
         origin, derivation, value = self._record.origin(path), self._record.derivation(path), self._value(path)
+        if derivation is not None and derivation.value is None and derivation.target != path:
+            derivation = None  # A later rule dropped the section, which is not where this key came from.
         if value is ABSENT:
             value = lookup(self._record.table, path)
         if origin is not None and (

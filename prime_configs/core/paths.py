@@ -67,13 +67,6 @@ def lookup(holder: Any, key: str | KeyPath) -> Any:
     return holder
 
 
-def nest(path: KeyPath, value: Any) -> Any:
-    """`value` wrapped in one table for each part of the path."""
-    for part in reversed(path):
-        value = {part: value}
-    return value
-
-
 def leaves(value: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
     """Each scalar, plain list and empty table in plain data, with its path."""
     if isinstance(value, dict) and value:

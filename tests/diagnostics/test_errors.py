@@ -156,6 +156,11 @@ def test_what_another_release_has_is_not_called_a_typo(errors, release, text, ot
     assert other in str(error)
 
 
+def test_an_error_in_a_section_that_is_later_dropped_points_to_that_section(errors):
+    (error,) = errors("orchestrator", "bench = true\n[eval]", release="0.8")
+    assert (error.code, error.line) == ("missing-key", 2)
+
+
 def test_an_old_key_is_not_also_reported_as_its_missing_successor(errors):
     assert [item.code for item in errors("orchestrator", "[[train.source]]\nid = 'a'", release="0.8")] == ["old-key"]
 

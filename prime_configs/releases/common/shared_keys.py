@@ -11,7 +11,6 @@ from prime_configs.core.shorthands import Rewriting
 from prime_configs.core.tables import NONE, Table, duplicate
 
 BOTH = ("trainer", "orchestrator")
-ALL_THREE = (*BOTH, "inference")
 
 
 class Share(NamedTuple):
