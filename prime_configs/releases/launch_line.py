@@ -128,7 +128,7 @@ def _spelling(path: KeyPath, value: Any, stack: Stack) -> list[str] | None:
     reach, shape = _reach(targets[0]), targets[0].shape
     flag = "--" + ".".join(map(str, path)).replace("_", "-")
     if value == {} and reach == "direct" and shape.sections:
-        return [flag]
+        return [flag] if shape.nullable or shape.tag else None
     if isinstance(value, (dict, list)):
         return [flag, json.dumps(value)] if reach == "inner" or (reach == "direct" and not shape.scalars) else None
     word = str(value).lower() if isinstance(value, bool) else str(value)

@@ -45,6 +45,7 @@ def test_a_spelling_is_offered_that_prime_rl_reads(run, write, line, spelling):
         ("--orchestrator.train.env.0.id b", "in a file"),
         ("--orchestrator.client.base-url http://a http://b", "in a file"),
         ("--tokenizer.chat-template '{{ x }}'", "in a file"),
+        ("--trainer.model '{}'", "in a file"),
         ("--dry-run @ empty.toml", "before the flags"),
         ("--trainer @ empty.toml --trainer @ empty.toml", "merge the files"),
     ],
