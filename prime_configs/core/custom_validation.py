@@ -12,7 +12,7 @@ from pydantic_core import PydanticCustomError
 from prime_configs.core.defaults import complete
 from prime_configs.core.faults import MISSING_KEY, Fault, as_error, faults_in
 from prime_configs.core.layouts import Key, Layout
-from prime_configs.core.paths import ABSENT, KeyPath
+from prime_configs.core.paths import ABSENT, KeyPath, starts_with
 from prime_configs.core.records import snapshot
 from prime_configs.core.rules import Unsettled
 from prime_configs.core.shapes import Shape
@@ -50,7 +50,7 @@ def through_validators(builder: Builder, layout: Layout, raw: Any, path: KeyPath
 
 def fill_by_pydantic(builder: Builder, layout: Layout, table: Table, path: KeyPath, draft: BaseConfig) -> BaseConfig:
     """Add the keys that `draft` leaves to pydantic. After any fault, the draft is all that can be had."""
-    broken = {fault.path[len(path)] for fault in builder.faults if fault.path[: len(path)] == path != fault.path}
+    broken = {fault.path[len(path)] for fault in builder.faults if fault.path != path and starts_with(fault.path, path)}
     fields = draft.__dict__ | (draft.__pydantic_extra__ or {})
     for key in (key for name, key in layout.keys.items() if name in broken and name not in fields):
         fields[key.name] = _refused(key.shape)

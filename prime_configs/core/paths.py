@@ -48,6 +48,16 @@ def matches(path: KeyPath, pattern: KeyPath) -> bool:
     return len(path) == len(pattern) and all(want in ("*", part) for part, want in zip(path, pattern, strict=True))
 
 
+def pattern_of(path: KeyPath) -> KeyPath:
+    """`path` with `*` for each list index."""
+    return tuple("*" if isinstance(part, int) else part for part in path)
+
+
+def underscored(path: KeyPath) -> KeyPath:
+    """`path` with underscores for the dashes that a flag is typed with."""
+    return tuple(part.replace("-", "_") if isinstance(part, str) else part for part in path)
+
+
 def child(holder: Any, part: str | int) -> Any:
     """One step into a table, list or config; ABSENT if there is nothing."""
     if isinstance(holder, dict):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from prime_configs.core.display import listed, nearest, shown, shown_key
 from prime_configs.core.layouts import layout_of, walk_keys
-from prime_configs.core.paths import ABSENT, KeyPath, starts_with
+from prime_configs.core.paths import ABSENT, KeyPath, pattern_of, starts_with
 from prime_configs.core.shapes import Shape
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def key_hint(root: type[BaseConfig], section: type[BaseConfig] | None, path: Key
 
 def union_of(root: type[BaseConfig], path: KeyPath, variant: type[BaseConfig] | None) -> Shape | None:
     """The tagged union at `path`, of which `variant` was chosen."""
-    return _tagged_shapes(root).get((_pattern(path), variant))
+    return _tagged_shapes(root).get((pattern_of(path), variant))
 
 
 def value_hint(shape: Shape, value: Any, written: KeyPath) -> str | None:
@@ -85,10 +85,6 @@ def choice_hint(value: Any, choices: list[Any]) -> str | None:
     return f"did you mean {shown(close)}?" if close else None
 
 
-def _pattern(path: KeyPath) -> KeyPath:
-    return tuple("*" if isinstance(part, int) else part for part in path)
-
-
 @functools.cache
 def _tagged_shapes(root: type[BaseConfig]) -> dict[tuple[KeyPath, type[BaseConfig] | None], Shape]:
     places = [
@@ -112,7 +108,7 @@ def _paths_by_name(root: type[BaseConfig]) -> dict[str, list[KeyPath]]:
 
 def _homes(root: type[BaseConfig], name: str, written_in: KeyPath) -> list[KeyPath]:
     """The places where the schema has a key called `name`, of those nearest to where it was written."""
-    here = _pattern(written_in)
+    here = pattern_of(written_in)
 
     def distance(path: KeyPath) -> tuple[int, int, int]:
         shared = max(depth for depth in range(len(here) + 1) if starts_with(path, here[:depth]))

@@ -7,7 +7,7 @@ from typing import Any
 
 from prime_configs.core.diagnostics import ConfigError, Diagnostic
 from prime_configs.core.display import shown_key
-from prime_configs.core.paths import KeyPath
+from prime_configs.core.paths import KeyPath, starts_with
 from prime_configs.loading.nesting import check_nesting
 from prime_configs.loading.places import Lines, Position, Span
 
@@ -42,7 +42,7 @@ def _repeated_keys(text: str, file: str | None) -> Iterator[Diagnostic]:
     seen: dict[KeyPath, Position] = {}
     repeated: KeyPath = ()
     for path, position in _scan(text):
-        if path in seen and not (repeated and len(path) > len(repeated) and path[: len(repeated)] == repeated):
+        if path in seen and not (repeated and starts_with(path[:-1], repeated)):
             repeated, key = path, shown_key(path)
             message = f"{key} is dropped: it is written again at {lines.place(position.key)}"
             yield Diagnostic("warning", "dropped", message, key, **lines.place(seen[path].key).details())

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.layouts import Key, layout_of, variant_of
-from prime_configs.core.paths import ABSENT, KeyPath, child, is_index, starts_with
+from prime_configs.core.paths import ABSENT, KeyPath, child, is_index, starts_with, underscored
 from prime_configs.core.shapes import Shape
 
 OPEN = Shape(Any)
@@ -61,11 +61,11 @@ def _possible_sections(here: Target, data: Any) -> list[type[BaseConfig]]:
 def _descend_section(here: Target, cls: type[BaseConfig], typed: KeyPath, implied: KeyPath, data: Any) -> list[Target]:
     layout, path, written = layout_of(cls), here.path, typed
     for move in layout.moves:
-        if starts_with(implied + _underscored(typed[: len(move.old)]), move.old):
+        if starts_with(implied + underscored(typed[: len(move.old)]), move.old):
             taken = max(len(move.old) - len(implied), 0)
-            path += _underscored(typed[:taken])
+            path += underscored(typed[:taken])
             typed, implied = typed[taken:], move.new + implied[len(move.old) :]
-    name = str(implied[0] if implied else _underscored(typed[:1])[0])
+    name = str(implied[0] if implied else underscored(typed[:1])[0])
     key = layout.keys.get(name)
     if key is None:
         return _step_into_open(here, str(written[0]), OPEN, written, data) if layout.extra == "allow" else []
@@ -76,7 +76,3 @@ def _descend_section(here: Target, cls: type[BaseConfig], typed: KeyPath, implie
 def _step_into_open(here: Target, part: str | int, shape: Shape, typed: KeyPath, data: Any) -> list[Target]:
     step = Target((*here.path, part), OPEN if shape.is_any else shape, here.trail, here.undeclared + 1)
     return _descend(step, typed[1:], (), child(data, part))
-
-
-def _underscored(parts: KeyPath) -> KeyPath:
-    return tuple(part.replace("-", "_") if isinstance(part, str) else part for part in parts)

@@ -30,11 +30,7 @@ def is_marked(value: Any) -> bool:
 
 def with_entries(table: dict[Any, Any], entries: dict[Any, Any]) -> dict[Any, Any]:
     """`entries`, standing for the same class as `table` if that is a Variant."""
-    if not isinstance(table, Variant):
-        return entries
-    variant = Variant(entries)
-    variant.cls = table.cls
-    return variant
+    return Variant.of(table.cls, entries) if isinstance(table, Variant) else entries
 
 
 def escaped(value: Any, secrets: Mapping[str, str] = {}, written: Any = None) -> Any:

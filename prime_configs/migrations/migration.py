@@ -19,7 +19,7 @@ from prime_configs.migrations.editor import edit
 from prime_configs.migrations.layout import comments_of
 from prime_configs.releases import RELEASES, find_release, schema_for
 from prime_configs.releases.choosing import is_marked_partial
-from prime_configs.releases.kinds import detect_kind
+from prime_configs.releases.kinds import Detection, detect_kind
 from prime_configs.releases.upgrading.draft import Draft, same
 from prime_configs.releases.upgrading.history import OLDEST, number, steps_to, versions
 
@@ -69,9 +69,8 @@ def migrate_document(
 ) -> Migration:
     target = find_release(to).name
     source = find_source(written_for, target)
-    guessed_among: tuple[str, ...] = ()
-    if kind is None:
-        kind, guessed_among = detect_kind(document.data, document.file or "")
+    detection = detect_kind(document.data, document.file or "") if kind is None else Detection(kind)
+    kind = detection.kind
     stack = Stack(schema_for(kind, target))
     stack.add_sources([document])
 
@@ -84,9 +83,8 @@ def migrate_document(
         message = "the changes cannot be made safely in this file's layout"
         manual.append(Finding("error", "manual", message, (), "make them by hand; this is a bug in prime-configs"))
     changes = list(reporting.changes(draft))
-    if guessed_among and (changes or manual):
-        message = f"the kind {kind} is a guess: the keys fit {listed(guessed_among, 'and')} alike"
-        changes.append(Finding("note", "guessed-kind", message, (), "name it with --kind"))
+    if (doubt := detection.doubt) and (changes or manual):
+        changes.append(doubt)
 
     def located(findings: Iterable[Finding]) -> tuple[Diagnostic, ...]:
         return in_reading_order((locate(finding, stack) for finding in findings), stack)

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.diagnostics import Diagnostic
-from prime_configs.core.display import listed
 from prime_configs.loading.command_line import RootFile, Setting
 from prime_configs.loading.key_lookup import find_targets
 from prime_configs.loading.layers import Document
@@ -142,9 +141,8 @@ def judge(launch: Launch, kind: str | None, pin: Pin | None, policy: Policy) -> 
     else:
         release, report = min(((r, attempt(r)) for r in releases), key=lambda pair: _misfit(pair[1]))
         reason = "the one that it fits best"
-    if detection.guessed_among:
-        message = f"the kind {detection.kind} is a guess: the keys fit {listed(detection.guessed_among, 'and')} alike"
-        notes.append(Diagnostic("note", "guessed-kind", message, file=file, hint="name it with --kind"))
+    if doubt := detection.doubt:
+        notes.append(Diagnostic(doubt.severity, doubt.code, doubt.message, file=file, hint=doubt.hint))
 
     diagnostics = (*map(_with_file_in_hint, with_overlay_hint(report.diagnostics)), *notes)
     return Verdict(

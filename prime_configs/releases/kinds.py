@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from prime_configs.core.config import BaseConfig
+from prime_configs.core.display import listed
+from prime_configs.core.findings import Finding
 from prime_configs.core.paths import KeyPath
 from prime_configs.loading.key_lookup import OPEN, find_targets
 from prime_configs.releases import KINDS, RELEASES, schema_for
@@ -26,6 +28,14 @@ class Detection(NamedTuple):
     kind: str
     guessed_among: tuple[str, ...] = ()
     """The kinds that fit equally well, if neither the keys nor the file's name settle it."""
+
+    @property
+    def doubt(self) -> Finding | None:
+        """The note for a kind that is only a guess."""
+        if not self.guessed_among:
+            return None
+        message = f"the kind {self.kind} is a guess: the keys fit {listed(self.guessed_among, 'and')} alike"
+        return Finding("note", "guessed-kind", message, (), "name it with --kind")
 
 
 def detect_kind(table: dict[str, Any], file_name: str = "", releases: Iterable[str] = RELEASES) -> Detection:

@@ -12,10 +12,10 @@ from prime_configs.core.config import BaseConfig
 from prime_configs.core.descriptions import description_of
 from prime_configs.core.layouts import Key, layout_of
 from prime_configs.core.paths import ABSENT, KeyPath, dotted
-from prime_configs.core.shapes import Shape
+from prime_configs.core.shapes import Shape, require_schema
 from prime_configs.core.shorthands import Moved, Removed
 from prime_configs.core.tables import NONE
-from prime_configs.tools.keys import checked_schema, default_of
+from prime_configs.tools.keys import default_of
 
 Schema = dict[str, Any]
 
@@ -37,7 +37,8 @@ def json_schema(cls: type[BaseConfig]) -> Schema:
     It takes "None", aliases and tables without their default tag. No key is required, since another layer may
     have it, and rules that concern several keys are left to `load`.
     """
-    writer = _Writer(references=checked_schema(cls).__options__.references)
+    require_schema(cls)
+    writer = _Writer(references=cls.__options__.references)
     root = writer.table(cls)
     head = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": cls.__name__}
     schema: Schema = json.loads(json.dumps(head | root | {"$defs": writer.definitions}))  # So that no part is shared.

@@ -65,7 +65,8 @@ def find_keys(cls: type[BaseConfig], query: str = "") -> list[KeyInfo]:
 
 def ranked_keys(cls: type[BaseConfig], query: str) -> list[tuple[Rank, KeyInfo]]:
     """The matches in the schema's order, each with its rank."""
-    keys = _all_keys(checked_schema(cls))
+    require_schema(cls)
+    keys = _all_keys(cls)
     words = [re.sub(r"(?<=\.)\d+(?=\.|$)", "*", word).strip("_") for word in _plain(query).split()]
     named = keys_at(cls, query, keys) if "." in query else []
     if named or not words:
@@ -108,12 +109,6 @@ def default_of(key: Key) -> Any:
 
 def _as_data(value: Any, path: KeyPath) -> Any:
     return masked(to_jsonable_python(value, fallback=str, bytes_mode="base64"), path)
-
-
-def checked_schema(cls: type[BaseConfig]) -> type[BaseConfig]:
-    """The commands take a kind where the functions take a class, which is easily mixed up."""
-    require_schema(cls)
-    return cls
 
 
 def _all_keys(cls: type[BaseConfig]) -> list[KeyInfo]:

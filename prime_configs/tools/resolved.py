@@ -6,7 +6,7 @@ from pathlib import PurePath
 from typing import Any
 
 from prime_configs.core.layouts import layout_of
-from prime_configs.core.paths import ABSENT, KeyPath, child, is_index, lookup, starts_with
+from prime_configs.core.paths import ABSENT, KeyPath, child, is_index, lookup, starts_with, underscored
 from prime_configs.core.records import own_tags
 from prime_configs.core.shapes import is_section
 
@@ -49,7 +49,7 @@ def own_path(config: Any, typed: KeyPath) -> KeyPath:
         part = _entry_index(holder, rest[0]) if isinstance(holder, list) else rest[0]
         if child(holder, part) is ABSENT:
             part = next(
-                (other for other in (_underscored(part), str(part)) if child(holder, other) is not ABSENT), part
+                (other for other in (*underscored((part,)), str(part)) if child(holder, other) is not ABSENT), part
             )
         path, holder, rest = (*path, part), child(holder, part), rest[1:]
     return path
@@ -57,13 +57,9 @@ def own_path(config: Any, typed: KeyPath) -> KeyPath:
 
 def _after_moves(cls: Any, typed: KeyPath) -> KeyPath:
     for move in layout_of(cls).moves:
-        if starts_with(typed, move.old) or starts_with(tuple(map(_underscored, typed)), move.old):
+        if starts_with(typed, move.old) or starts_with(underscored(typed), move.old):
             typed = move.new + typed[len(move.old) :]
     return typed
-
-
-def _underscored(part: str | int) -> str | int:
-    return part.replace("-", "_") if isinstance(part, str) else part
 
 
 def _entry_index(entries: list[Any], part: str | int) -> str | int:

@@ -5,7 +5,7 @@ from typing import Any
 
 from prime_configs.core.config import Explanation
 from prime_configs.core.display import shown, shown_key
-from prime_configs.core.paths import KeyPath, as_path, matches
+from prime_configs.core.paths import KeyPath, as_path, matches, pattern_of
 from prime_configs.core.tables import NONE
 from prime_configs.releases.upgrading.history import newest_release, steps_to
 from prime_configs.releases.upgrading.steps import Move, Rewrite, Step
@@ -38,7 +38,7 @@ def explain_old_key(kind: str, release: str, path: KeyPath, value: Any) -> Expla
 
 def was_known(kind: str, path: KeyPath) -> bool:
     """Whether `path` is an old key of this kind of config, or stands inside one."""
-    pattern = tuple("*" if isinstance(part, int) else part for part in path)
+    pattern = pattern_of(path)
     return any(pattern[:depth] in _old_paths(kind) for depth in range(len(path) + 1))
 
 
