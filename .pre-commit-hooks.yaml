@@ -1,9 +1,9 @@
 - id: prime-configs
   name: validate prime-rl configs
-  description: Checks each changed TOML file as a prime-rl config.
-  entry: prime-configs validate
+  description: Checks each changed config and launch script, and the overlays and scripts that use one.
+  entry: prime-configs validate --changed
   language: python
-  files: \.toml$
+  files: \.(toml|sh|bash|sbatch|slurm)$
   # Hidden files and folders, and other tools' well-known settings.
   exclude: (?i)(^|/)(\.|(pyproject|cargo|ruff|uv|pixi|poetry|mise|hatch|ty|tombi|taplo|rust-toolchain|pylock(\.[^/]+)?)\.toml$)
   # One process checks many files faster than many processes can start.

@@ -7,9 +7,10 @@ if TYPE_CHECKING:
     from prime_configs.core.config import BaseConfig as BaseConfig
     from prime_configs.core.config import Explanation as Explanation
     from prime_configs.core.config import Options as Options
-    from prime_configs.core.diagnostics import ConfigError as ConfigError
-    from prime_configs.core.diagnostics import ConfigWarning as ConfigWarning
-    from prime_configs.core.diagnostics import Diagnostic as Diagnostic
+    from prime_configs.core.errors.diagnostic import ConfigError as ConfigError
+    from prime_configs.core.errors.diagnostic import ConfigWarning as ConfigWarning
+    from prime_configs.core.errors.diagnostic import Diagnostic as Diagnostic
+    from prime_configs.core.errors.fix import Fix as Fix
     from prime_configs.core.extension import extend as extend
     from prime_configs.core.relations import Follows as Follows
     from prime_configs.core.relations import Names as Names
@@ -20,17 +21,19 @@ if TYPE_CHECKING:
     from prime_configs.core.rules import warn as warn
     from prime_configs.core.shorthands import Moved as Moved
     from prime_configs.core.shorthands import Removed as Removed
+    from prime_configs.launch.checks.runner import check_launch as check_launch
+    from prime_configs.launch.resuming import resume_conflicts as resume_conflicts
     from prime_configs.loading.compose import compose as compose
     from prime_configs.loading.loader import Report as Report
     from prime_configs.loading.loader import check as check
     from prime_configs.loading.loader import load as load
     from prime_configs.loading.loader import loads as loads
     from prime_configs.loading.loader import override as override
-    from prime_configs.loading.saving import dump as dump
-    from prime_configs.loading.saving import dumps as dumps
+    from prime_configs.loading.saving.dump import dump as dump
+    from prime_configs.loading.saving.dump import dumps as dumps
     from prime_configs.loading.settings_source import LayeredSettingsSource as LayeredSettingsSource
-    from prime_configs.migrations.migration import Migration as Migration
-    from prime_configs.migrations.migration import migrate as migrate
+    from prime_configs.migrations.migrate import Migration as Migration
+    from prime_configs.migrations.migrate import migrate as migrate
     from prime_configs.releases import resolve_renderer as resolve_renderer
     from prime_configs.releases import schema_for as schema_for
     from prime_configs.releases.v0_5_1 import EnvServerConfig as EnvServerConfig
@@ -57,32 +60,36 @@ if TYPE_CHECKING:
     from prime_configs.releases.v0_5_1.renderers import Qwen35RendererConfig as Qwen35RendererConfig
     from prime_configs.releases.v0_5_1.renderers import Qwen36RendererConfig as Qwen36RendererConfig
     from prime_configs.releases.v0_5_1.renderers import RendererConfig as RendererConfig
-    from prime_configs.tools.diff import diff as diff
-    from prime_configs.tools.explain import explain as explain
-    from prime_configs.tools.instantiate import instantiate as instantiate
+    from prime_configs.tools.diff.diff import diff as diff
+    from prime_configs.tools.explain.explain import explain as explain
+    from prime_configs.tools.instantiate.instantiate import instantiate as instantiate
     from prime_configs.tools.json_schema import json_schema as json_schema
-    from prime_configs.tools.keys import KeyInfo as KeyInfo
-    from prime_configs.tools.keys import find_keys as find_keys
+    from prime_configs.tools.keys.search import KeyInfo as KeyInfo
+    from prime_configs.tools.keys.search import find_keys as find_keys
     from prime_configs.tools.named_configs import NamedConfig as NamedConfig
     from prime_configs.tools.named_configs import find_config as find_config
     from prime_configs.tools.named_configs import list_configs as list_configs
     from prime_configs.tools.renderers import create_renderer as create_renderer
+    from prime_configs.tools.sweep.sweep import sweep as sweep
 
 __version__ = "0.1.0"
 
 _NAMES_BY_MODULE = {
     "commands.script": "cli",
     "core.config": "BaseConfig Explanation Options",
-    "core.diagnostics": "ConfigError ConfigWarning Diagnostic",
+    "core.errors.diagnostic": "ConfigError ConfigWarning Diagnostic",
+    "core.errors.fix": "Fix",
     "core.extension": "extend",
     "core.relations": "Follows Names",
     "core.rules": "Outcomes derive reject sets warn",
     "core.shorthands": "Moved Removed",
+    "launch.checks.runner": "check_launch",
+    "launch.resuming": "resume_conflicts",
     "loading.compose": "compose",
     "loading.loader": "Report check load loads override",
-    "loading.saving": "dump dumps",
+    "loading.saving.dump": "dump dumps",
     "loading.settings_source": "LayeredSettingsSource",
-    "migrations.migration": "Migration migrate",
+    "migrations.migrate": "Migration migrate",
     "releases": "resolve_renderer schema_for",
     "releases.v0_5_1": "EnvServerConfig InferenceConfig OrchestratorConfig RLConfig SFTConfig TrainerConfig",
     "releases.v0_5_1.renderers": (
@@ -92,13 +99,14 @@ _NAMES_BY_MODULE = {
         "Nemotron3RendererConfig Qwen35RendererConfig Qwen36RendererConfig Qwen3RendererConfig "
         "Qwen3VLRendererConfig RendererConfig "
     ),
-    "tools.diff": "diff",
-    "tools.explain": "explain",
-    "tools.instantiate": "instantiate",
+    "tools.diff.diff": "diff",
+    "tools.explain.explain": "explain",
+    "tools.instantiate.instantiate": "instantiate",
     "tools.json_schema": "json_schema",
-    "tools.keys": "KeyInfo find_keys",
+    "tools.keys.search": "KeyInfo find_keys",
     "tools.named_configs": "NamedConfig find_config list_configs",
     "tools.renderers": "create_renderer",
+    "tools.sweep.sweep": "sweep",
 }
 _MODULES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
 

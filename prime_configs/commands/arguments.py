@@ -4,16 +4,8 @@ import argparse
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
-from prime_configs.commands.main import UsageError
-from prime_configs.core.display import listed, nearest, printable, shown
-from prime_configs.releases import KINDS, RELEASES, release_named
-
-CONFIG_HELP = """\
-CONFIG is a file, or prime-rl's own launch line:
-  @ base.toml @ overlay.toml --trainer.optim.lr 1e-5
-Words after -- always belong to the launch line."""
-
-OUTPUT_FORMATS = ("text", "github")
+from prime_configs.commands.usage import UsageError
+from prime_configs.core.errors.formatting import listed, nearest, printable, shown
 
 
 class Parser(argparse.ArgumentParser):
@@ -63,7 +55,7 @@ def _split(parser: Parser, words: Sequence[str]) -> tuple[list[str], list[str]]:
         name, equals, _ = word.partition("=")
         if word == "--":
             launch_line += [word, *remaining]
-        elif name not in parser.options:
+        elif name not in parser.options or launch_line[-2:] == ["uv", "run"]:  # uv has an --env-file too.
             launch_line.append(word)
         else:
             own.append(word)
@@ -83,50 +75,3 @@ def one_of(what: str, choices: Sequence[str]) -> Callable[[str], str]:
         raise argparse.ArgumentTypeError(f"there is no {what} {shown(word)}; {advice}")
 
     return checked
-
-
-def release_name(word: str) -> str:
-    """A `type` for an option that names a release."""
-    try:
-        return release_named(word).name
-    except LookupError as error:
-        raise argparse.ArgumentTypeError(str(error)) from None
-
-
-kind_name = one_of("kind", list(KINDS))
-
-
-def add_search_dir(parser: Parser) -> None:
-    parser.add_argument(
-        "--search-dir", action="append", default=[], metavar="DIR", help="look for named configs here too; repeatable"
-    )
-
-
-def add_schema_release(parser: Parser) -> None:
-    """For a command that has no config to tell the release from."""
-    parser.add_argument(
-        "--release", type=release_name, help=f"{listed(RELEASES)}; by default the pinned, installed or newest one"
-    )
-
-
-def add_config_arguments(parser: Parser, usage: str = "CONFIG", *, prints_warnings: bool = True) -> None:
-    """For a command that takes a config or a launch line."""
-    parser.takes_launch_line = True
-    parser.usage = f"%(prog)s {usage} [OPTIONS]"
-    parser.epilog = CONFIG_HELP
-    add = parser.add_argument
-    add(
-        "--release",
-        type=release_name,
-        help=f"{listed(RELEASES)}; by default the pinned, installed or newest fitting one",
-    )
-    add("--kind", type=kind_name, help=f"{listed(KINDS)}; by default told from the keys")
-    add("--config", action="append", default=[], metavar="NAME", help="start from this named config; repeatable")
-    add_search_dir(parser)
-    add("--allow-key", action="append", default=[], metavar="PATH", help="accept this key of a fork; repeatable")
-    if prints_warnings:
-        add("--ignore", action="append", default=[], metavar="CODE", help="leave out warnings of this code; repeatable")
-    add("--references", action="store_true", help="resolve ${...} and ???, which prime-rl itself does not")
-    add("--env-prefix", metavar="PREFIX", help="read variables such as PREFIXTRAINER__OPTIM__LR")
-    add("--env-file", metavar="FILE", help="read such variables from this .env file too")
-    add("--json", action="store_true", help="print JSON")

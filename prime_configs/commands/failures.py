@@ -1,20 +1,21 @@
-"""How a command says that it cannot go on. Under `--json`, every command says so in the shape of `validate`."""
+"""Reports the error that ends a command: on stderr and, with `--json`, in the form that `validate` prints."""
 
+import os
 import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from prime_configs.commands.main import UsageError
 from prime_configs.commands.output import print_diagnostics, print_json, verdict_line
-from prime_configs.core.diagnostics import ConfigError, Diagnostic
-from prime_configs.core.display import shortened
+from prime_configs.commands.usage import UsageError
+from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic
+from prime_configs.core.errors.formatting import shortened
 
 if TYPE_CHECKING:
-    from prime_configs.releases.choosing import Verdict
+    from prime_configs.releases.detect.release import Verdict
 
 
 class RefusedConfigError(ConfigError):
-    """A command needs a valid config, and was given another."""
+    """The config that a command was given is not valid."""
 
     def __init__(self, verdict: "Verdict") -> None:
         super().__init__(verdict.diagnostics)
@@ -52,7 +53,17 @@ def report_failure(error: Exception, *, as_json: bool) -> int:
 def _as_diagnostic(error: Exception) -> Diagnostic:
     if isinstance(error, UsageError):
         return Diagnostic("error", "bad-usage", str(error))
+    if isinstance(error, FileNotFoundError) and _is_working_folder_gone():
+        return Diagnostic("error", "system", "the working folder has been deleted; change to one that exists")
     if isinstance(error, OSError):
         reason = f"{error.filename}: {error.strerror}" if error.filename else str(error)
         return Diagnostic("error", "system", shortened(reason, 500))
     return Diagnostic("error", "bug", f"this is a bug ({type(error).__name__}); --verbose shows where")
+
+
+def _is_working_folder_gone() -> bool:
+    try:
+        os.getcwd()
+    except FileNotFoundError:
+        return True
+    return False

@@ -1,27 +1,27 @@
-"""`prime-configs init`."""
+"""`prime-configs init`: copies a named config to a new file."""
 
 import argparse
+import shlex
+import sys
 
-from prime_configs.commands.arguments import Parser, add_search_dir
 from prime_configs.commands.output import print_json
-from prime_configs.core.display import printable
-
-
-def add_arguments(parser: Parser) -> None:
-    parser.add_argument("name", metavar="NAME", help="a name that prime-configs list shows")
-    parser.add_argument("to", nargs="?", default=".", metavar="TO", help="a new file, or a folder; by default this one")
-    add_search_dir(parser)
-    parser.add_argument("--json", action="store_true", help="print JSON")
-    parser.epilog = "A file that exists is never overwritten."
+from prime_configs.commands.pins import pins_of
+from prime_configs.commands.project import Projects
+from prime_configs.core.errors.formatting import printable
+from prime_configs.releases import RELEASES
+from prime_configs.tools.named_configs import find_config_for, release_of_example
 
 
 def run(options: argparse.Namespace) -> int:
-    from prime_configs.tools.named_configs import find_config
-
-    config = find_config(options.name, options.search_dir)
+    release = pins_of(options).or_newest(Projects(isolated=options.isolated).of(None)).release
+    config = find_config_for(release, options.name, options.search_dir)
     copy = config.copy_to(options.to)
     if options.json:
         print_json({"ok": True, "name": config.name, "source": str(config.path), "file": str(copy)})
-    else:
-        print(printable(f"wrote {copy}"))
+        return 0
+    print(printable(f"wrote {copy}"))
+    if (written_for := release_of_example(config)) not in (None, release):
+        can_move = release not in RELEASES or written_for != list(RELEASES)[-1]
+        remedy = f"; to move it, run prime-configs migrate {shlex.quote(str(copy))} --to {shlex.quote(release)}"
+        print(printable(f"it is written for release {written_for}, not {release}{remedy * can_move}"), file=sys.stderr)
     return 0

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from prime_configs.commands.terminal import beside, wrapped
-from prime_configs.core.display import listed, nearest, shown
-from prime_configs.tools.keys import KeyInfo, names_in
+from prime_configs.core.errors.formatting import listed, nearest, shown
+from prime_configs.tools.keys.search import KeyInfo, names_in
 
 _INDENT = 6
 

@@ -1,28 +1,24 @@
-"""`prime-configs list`."""
+"""`prime-configs list`: prints the named configs that match a query."""
 
 import argparse
 import sys
 from typing import Any
 
-from prime_configs.commands.arguments import Parser, add_search_dir
 from prime_configs.commands.output import paint, print_json, with_progress
+from prime_configs.commands.pins import pins_of
+from prime_configs.commands.project import Projects
 from prime_configs.commands.terminal import beside
-from prime_configs.core.display import printable, shortened, shown
+from prime_configs.core.errors.formatting import printable, shortened, shown
+from prime_configs.tools.named_configs import list_configs, nearest_built_in, release_of_example
 
 _WIDEST_COLUMN = 28
 
 
-def add_arguments(parser: Parser) -> None:
-    parser.add_argument("query", nargs="*", metavar="QUERY", help="words of a name or first comment; a kind; a release")
-    add_search_dir(parser)
-    parser.add_argument("--json", action="store_true", help="print JSON")
-    parser.epilog = "Use one as a layer with --config NAME, or copy it with: prime-configs init NAME"
-
-
 def run(options: argparse.Namespace) -> int:
-    from prime_configs.tools.named_configs import list_configs
-
     query = " ".join(options.query)
+    release = nearest_built_in(pins_of(options).or_newest(Projects(isolated=options.isolated).of(None)).release)
+    found = list_configs(query, options.search_dir)
+    found.sort(key=lambda config: release_of_example(config) not in (None, release))
     configs = [
         {
             "name": config.name,
@@ -33,7 +29,7 @@ def run(options: argparse.Namespace) -> int:
             "partial": config.partial,
             "summary": config.summary,
         }
-        for config in with_progress(list_configs(query, options.search_dir), "reading")
+        for config in with_progress(found, "reading")
     ]
     if options.json:
         print_json({"configs": configs})

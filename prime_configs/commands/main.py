@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import contextlib
 import gc
 import importlib
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from prime_configs import __version__
+from prime_configs.commands.streams import guarded_output
+from prime_configs.commands.usage import UsageError
 
 COMMANDS = {
     "validate": ("validate", "check a launch line, or files and folders each on its own"),
     "show": ("show", "print the merged config, or every resolved value"),
     "explain": ("explain", "say where values came from"),
     "diff": ("diff", "compare two configs by meaning, causes apart from effects"),
+    "sweep": ("sweep", "write a config and a launch line for each combination of values"),
     "migrate": ("migrate", "rewrite old files for a newer release, comments intact"),
     "releases": ("releases", "list the supported releases, or those that a config fits"),
     "keys": ("keys", "search the keys and their descriptions"),
@@ -22,7 +26,9 @@ COMMANDS = {
     "list": ("list_configs", "list the named configs"),
     "init": ("init", "copy a named config to start from"),
 }
-"""Each command's module, which has `add_arguments(parser)` and `run(options)`, and what it does."""
+"""Each command's module, which has `run(options)`, and what it does."""
+
+_OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 _HELP = """\
 usage: prime-configs COMMAND [OPTIONS]
@@ -41,32 +47,38 @@ See prime-configs COMMAND --help for its options, and prime-configs --version.
 Exit status: 0 if all is well, 1 for a bad config, 2 for bad usage."""
 
 
-class UsageError(Exception):
-    """The command line itself is wrong, whatever the config holds."""
-
-
 def program() -> None:
     """The `prime-configs` process."""
-    # Start-up creates hundreds of classes and next to no garbage. Looking for some, as they are created and once
-    # more at exit, would take a seventh of the run.
-    gc.set_threshold(500_000)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)  # So that main() leaves it so.
     status = main()
-    gc.freeze()
+    gc.freeze()  # Spares the collection at exit.
     sys.exit(status)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
+    with guarded_output(), _rare_collections():
+        try:
+            return _run_or_report(words)
+        except KeyboardInterrupt:
+            return 130
+        except BrokenPipeError:
+            # Python flushes stdout once more as it exits, and would complain then.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 141
+        except OSError:
+            return 1  # Not even the report of a failure could be written.
+
+
+@contextlib.contextmanager
+def _rare_collections() -> Iterator[None]:
+    """A command keeps nearly all that it creates, so looking for garbage only slows start-up and large configs."""
+    before = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
-        return _run_or_report(words)
-    except KeyboardInterrupt:
-        return 130
-    except BrokenPipeError:
-        # Python flushes stdout once more as it exits, and would complain then.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
-    except OSError:
-        return 1  # Not even the report of a failure could be written.
+        yield
+    finally:
+        gc.set_threshold(*before)
 
 
 def _run_or_report(words: list[str]) -> int:
@@ -77,7 +89,7 @@ def _run_or_report(words: list[str]) -> int:
         raise
     except Exception as error:
         from prime_configs.commands.failures import report_failure
-        from prime_configs.core.diagnostics import ConfigError
+        from prime_configs.core.errors.diagnostic import ConfigError
 
         if "--verbose" in words and not isinstance(error, (UsageError, ConfigError)):
             raise
@@ -101,19 +113,23 @@ def _run(words: list[str]) -> int:
         raise UsageError(_unknown_command(words))
 
     from prime_configs.commands.arguments import parse_options
+    from prime_configs.commands.parsers import PARSERS
 
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            # TOML in a pipe has to be UTF-8 under any locale, and a terminal may lack a key's characters.
-            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     module_name, summary = COMMANDS[words[0]]
-    module = importlib.import_module(f"{__package__}.{module_name}")
-    status: int = module.run(parse_options(words[0], summary, module.add_arguments, words[1:]))
+    options = parse_options(words[0], summary, PARSERS[words[0]], words[1:])
+
+    from prime_configs.commands.output import config_warnings_printed
+    from prime_configs.commands.pins import start_early
+    from prime_configs.loading.formats.text_files import pipes_remembered
+
+    with pipes_remembered(), config_warnings_printed():
+        start_early(options)
+        status: int = importlib.import_module(f"{__package__}.{module_name}").run(options)
     return status
 
 
 def _unknown_command(words: list[str]) -> str:
-    from prime_configs.core.display import nearest, shown
+    from prime_configs.core.errors.formatting import nearest, shown
 
     word = words[0].partition("=")[0] if words[0].startswith("-") else words[0]
     if word.startswith("-") and (command := next((later for later in words if later in COMMANDS), None)):

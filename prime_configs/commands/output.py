@@ -1,18 +1,21 @@
-"""How results reach the terminal."""
+"""Prints diagnostics, verdicts, JSON and progress."""
 
+import contextlib
 import json
 import math
 import os
 import re
 import sys
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TextIO, TypeVar
 
-from prime_configs.core.diagnostics import MOST_PRINTED, Diagnostic
-from prime_configs.core.display import printable
+from prime_configs.commands.streams import inert
+from prime_configs.core.errors.diagnostic import MOST_PRINTED, ConfigWarning, Diagnostic
+from prime_configs.core.errors.formatting import printable
 
 if TYPE_CHECKING:
-    from prime_configs.releases.choosing import Verdict
+    from prime_configs.releases.detect.release import Verdict
 
 T = TypeVar("T")
 
@@ -27,14 +30,31 @@ def paint(text: str, style: str, stream: TextIO | None = None) -> str:
 
 
 def print_diagnostics(diagnostics: Iterable[Diagnostic], stream: TextIO | None = None) -> None:
-    """Errors first, and no more than a person would read."""
+    """Prints errors, then warnings, then notes, up to `MOST_PRINTED` in all."""
     ordered = sorted(diagnostics, key=lambda item: ("error", "warning", "note").index(item.severity))
     for item in ordered[:MOST_PRINTED]:
         label = f"{item.severity}[{item.code}]"
-        text = str(item).replace(label, paint(label, item.severity, stream), 1)
+        text = inert(str(item)).replace(label, paint(label, item.severity, stream), 1)
         print(re.sub(r"(?m)\^+$", paint(r"\g<0>", item.severity, stream), text), file=stream)
     if len(ordered) > MOST_PRINTED:
         print(f"... and {len(ordered) - MOST_PRINTED} more; --json lists them all", file=stream)
+
+
+@contextlib.contextmanager
+def config_warnings_printed() -> Iterator[None]:
+    """A ConfigWarning that the library issues in the block goes to stderr, like any other diagnostic."""
+    show_other = warnings.showwarning
+
+    def show(message: Any, *details: Any) -> None:
+        if isinstance(message, ConfigWarning):
+            print_diagnostics([message.diagnostic], sys.stderr)
+        else:
+            show_other(message, *details)
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", ConfigWarning)
+        warnings.showwarning = show  # type: ignore[assignment]
+        yield
 
 
 def verdict_line(verdict: "Verdict", stream: TextIO | None = None) -> str:
@@ -43,8 +63,7 @@ def verdict_line(verdict: "Verdict", stream: TextIO | None = None) -> str:
     outcome = ", ".join([paint("ok", "ok", stream) if verdict.ok else paint("failed", "error", stream), *counts])
     if not verdict.ok and "error" not in severities:
         outcome += " under --strict"
-    # A line that starts with "::" would be a command to GitHub Actions.
-    name = printable(" + ".join(verdict.launch.files) or "command line").replace("::", ":\\:")
+    name = printable(" + ".join(verdict.launch.files) or "command line")
     return f"{name}: {outcome} ({verdict.description})" if verdict.kind else f"{name}: {outcome}"
 
 
@@ -77,7 +96,7 @@ def annotation(item: Diagnostic) -> str:
 
 
 def with_progress(items: Sequence[T], verb: str) -> Iterator[T]:
-    """Each item, while a terminal shows how far the work is. Call `clear_progress` before printing."""
+    """Yields each item, and shows a counter if stderr is a terminal. Call `clear_progress` before printing."""
     try:
         for done, item in enumerate(items):
             if len(items) >= _MANY and sys.stderr.isatty():

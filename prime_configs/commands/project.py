@@ -1,17 +1,18 @@
-"""Defaults from `[tool.prime-configs]`, and the release that a project or machine pins."""
+"""Defaults from `[tool.prime-configs]`."""
 
 import functools
 import os
-import sys
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from prime_configs.commands.arguments import OUTPUT_FORMATS
-from prime_configs.commands.main import UsageError
-from prime_configs.core.diagnostics import ConfigError
-from prime_configs.core.display import listed, nearest, printable, shown
-from prime_configs.loading.layers import Document
-from prime_configs.releases import RELEASES, release_named
-from prime_configs.releases.choosing import Pin
+import tomli
+
+from prime_configs.commands.parsers import OUTPUT_FORMATS
+from prime_configs.commands.path_patterns import covers, matches
+from prime_configs.commands.usage import UsageError
+from prime_configs.core.errors.diagnostic import ConfigError
+from prime_configs.core.errors.formatting import listed, nearest, shown
+from prime_configs.loading.dialects import DIALECTS, Dialect
 
 
 class Project(NamedTuple):
@@ -22,18 +23,46 @@ class Project(NamedTuple):
     format: str = "text"
     ignore: tuple[str, ...] = ()
     allow_key: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    per_file_ignores: Mapping[str, list[str]] = {}
+    schema: str = ""
+    dialect: Dialect | None = None
+    import_path: tuple[str, ...] = ()
+    real_imports: bool = False
+    keep_defaults: bool = False
+    gpu: str | float | None = None
+    model_config: str = ""
+
+    def beside(self, path: str) -> str:
+        """A path in a setting starts from the project's folder."""
+        return os.path.join(os.path.dirname(self.file), os.path.expanduser(path))
+
+    def ignored_in(self, file: str) -> Iterator[str]:
+        """A pattern that starts with ! is for the files that it does not match."""
+        for pattern, codes in self.per_file_ignores.items():
+            if covers(pattern.removeprefix("!"), file, os.path.dirname(self.file)) != pattern.startswith("!"):
+                yield from codes
 
 
 class Projects:
-    """Finds each config's project, reading a folder's `pyproject.toml` once."""
+    """Finds each config's project, reading a folder's `pyproject.toml` once. With `isolated`, none is read."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, isolated: bool = False) -> None:
         self._in_or_above = functools.cache(self._search)
+        self._isolated = isolated
 
     def of(self, config_file: str | None) -> Project:
         """The nearest one above the file or, failing that, above the working folder."""
+        if self._isolated:
+            return Project()
         beside = self._in_or_above(os.path.dirname(os.path.abspath(config_file))) if config_file else None
         return beside or self._in_or_above(os.getcwd()) or Project()
+
+    def excludes(self, path: str, option: Sequence[str] = (), *, within: bool = False) -> bool:
+        """Whether `exclude` or the patterns in `option` match the path or, with `within`, a folder that it is in."""
+        project, fits = self.of(path), covers if within else matches
+        roots = dict.fromkeys(project.exclude, os.path.dirname(project.file)) | dict.fromkeys(option, "")
+        return any(fits(pattern, path, root) for pattern, root in roots.items())
 
     def _search(self, folder: str) -> Project | None:
         file = os.path.join(folder, "pyproject.toml")
@@ -42,54 +71,14 @@ class Projects:
         parent = os.path.dirname(folder)
         return self._in_or_above(parent) if parent != folder else None
 
-    @functools.cached_property
-    def installed_version(self) -> str | None:
-        """That of prime-rl, from its metadata."""
-        if not any(_lists_prime_rl(folder or ".") for folder in sys.path):
-            return None  # Importing importlib.metadata to learn the same would take a tenth of the whole run.
-
-        from importlib import metadata
-
-        return next((found.version for found in metadata.distributions(name="prime-rl")), None)
-
-    def pin(self, option: str | None, project: Project) -> Pin | None:
-        """The release to go by, with the reason; None if the config itself has to tell."""
-        variable = os.environ.get("PRIME_CONFIGS_RELEASE")
-        for name, source in (
-            (option, "--release"),
-            (variable, "PRIME_CONFIGS_RELEASE"),
-            (project.release, project.file),
-        ):
-            if name:
-                try:
-                    return Pin(release_named(name).name, f"set by {source}")
-                except LookupError as error:
-                    raise UsageError(f"{printable(source)}: {error}") from None
-        try:
-            version = self.installed_version or ""
-            return Pin(release_named(version.partition("+")[0]).name, f"prime-rl {version} is installed")
-        except LookupError:
-            return None
-
-    def pin_or_newest(self, option: str | None) -> Pin:
-        """For a command that has no config to go by."""
-        return self.pin(option, self.of(None)) or Pin(list(RELEASES)[-1], "the newest, as none is pinned")
-
-
-def _lists_prime_rl(folder: str) -> bool:
-    try:
-        return any(name.lower().startswith(("prime_rl-", "prime_rl.", "prime-rl-")) for name in os.listdir(folder))
-    except OSError:
-        return False
-
 
 def _read_project(path: str) -> Project | None:
     file = os.path.relpath(path)
     try:
         with open(path, "rb") as content:
-            if b"prime-configs" not in content.read().replace(b"\0", b""):
+            if b"prime-configs" not in (text := content.read()).replace(b"\0", b""):
                 return None  # Someone else's project, whose syntax is none of our business.
-        tools = Document.read(file).data.get("tool")
+        tools = _parsed(text, file).get("tool")
     except OSError:
         return None
     except ConfigError as error:
@@ -102,8 +91,22 @@ def _read_project(path: str) -> Project | None:
     return Project(file, **dict(_setting(file, key, value) for key, value in table.items()))
 
 
+def _parsed(text: bytes, file: str) -> Any:
+    """Our own reader knows more encodings and words errors better, but it imports pydantic, which can wait."""
+    try:
+        return tomli.loads(text.decode())
+    except (ValueError, RecursionError):
+        from prime_configs.loading.layers import Document
+
+        return Document.read(file).data
+
+
+def _is_strings(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)
+
+
 def _setting(file: str, key: str, value: Any) -> tuple[str, Any]:
-    name = key.replace("-", "_").replace("allow_keys", "allow_key")
+    name = key.replace("-", "_").replace("allow_keys", "allow_key").replace("import_paths", "import_path")
     keys = [field.replace("_", "-") for field in Project._fields[1:]]
     if name not in Project._fields[1:]:
         close = nearest(key, keys)
@@ -112,9 +115,13 @@ def _setting(file: str, key: str, value: Any) -> tuple[str, Any]:
 
     default = Project._field_defaults[name]
     if isinstance(default, tuple):
-        fits, wanted = isinstance(value, list) and all(isinstance(item, str) for item in value), "a list of strings"
-    elif name == "format":
-        fits, wanted = value in OUTPUT_FORMATS, listed(map(shown, OUTPUT_FORMATS))
+        fits, wanted = _is_strings(value), "a list of strings"
+    elif isinstance(default, dict):
+        fits, wanted = isinstance(value, dict) and all(map(_is_strings, value.values())), "a table of lists of codes"
+    elif name == "gpu":
+        fits, wanted = type(value) in (str, int, float), "a card's name, or its memory in GiB"
+    elif choices := {"format": OUTPUT_FORMATS, "dialect": DIALECTS}.get(name):
+        fits, wanted = value in choices, listed(map(shown, choices))
     else:
         fits, wanted = type(value) is type(default), "true or false" if default is False else "text, in quotes"
     if not fits:

@@ -1,4 +1,4 @@
-"""`--help` for a script that calls `cli()`: as much about one section as fits on a screen or two."""
+"""`--help` for a script that calls `cli()`: lists one section's keys, in as much detail as fits two screens."""
 
 import inspect
 import os
@@ -7,19 +7,26 @@ import textwrap
 from collections.abc import Sequence
 
 from prime_configs.commands.key_text import alias_lines, default_text, details, no_match
+from prime_configs.commands.script_report import HELP, options_of
 from prime_configs.commands.terminal import beside, width, wrapped
 from prime_configs.core.config import BaseConfig
-from prime_configs.core.display import printable, shortened
-from prime_configs.tools.keys import KeyInfo, find_keys, keys_at, names_in
+from prime_configs.core.errors.formatting import printable, shortened
+from prime_configs.loading.dialects import Dialect
+from prime_configs.tools.keys.search import KeyInfo, find_keys, keys_at, names_in
 
 _MOST_LINES = 60
 _LONGEST_DEFAULT = 16
 _LONGEST_PREFIX = 14
 _WIDEST_HEAD = 38
+_USAGE = {
+    None: "[@ FILE]... [--KEY VALUE]...",
+    "hydra": "[FILE | --config-path DIR --config-name NAME] [KEY=VALUE]...",
+    "gym": "[FILE]... [++KEY=VALUE]...",
+}
 _KEYS, _VARIANT_KEYS, _SECTIONS = "keys, with their defaults:", "keys that depend on the variant:", "sections:"
 
 
-def print_help(cls: type[BaseConfig], words: Sequence[str]) -> int:
+def print_help(cls: type[BaseConfig], words: Sequence[str], dialect: Dialect | None) -> int:
     """Print help on what `words` ask about, and return the exit status."""
     keys = find_keys(cls)
     topic = _topic(cls, list(words), keys)
@@ -38,14 +45,17 @@ def print_help(cls: type[BaseConfig], words: Sequence[str]) -> int:
     footer = [
         'Later files win, and flags win over files. "None" switches a key off.',
         "--help NAME shows one section or key, or searches them all.",
+        *(f"{option} {HELP[option]}" for option in options_of(cls, dialect)),
     ]
-    parts = ([f"usage: {program} [@ FILE]... [--KEY VALUE]..."], about, lines, footer)
+    if dialect:
+        footer[0] = f"Write each key as {'++' * (dialect == 'gym')}a.b_c=VALUE, in place of --a.b-c VALUE."
+    parts = ([f"usage: {program} {_USAGE[dialect]}"], about, lines, footer)
     print("\n\n".join("\n".join(part) for part in parts if part))
     return 0
 
 
 def _topic(cls: type[BaseConfig], words: list[str], keys: list[KeyInfo]) -> str:
-    """The word after `--help`, or else a flag beside it that is not a whole setting as it stands."""
+    """What help is asked about: the word after `--help`, or a flag beside it that lacks its value."""
     at = next(index for index, word in enumerate(words) if word in ("--help", "-h"))
     following = words[at + 1 :]
     if following and not following[0].startswith(("@", "-")) and "=" not in following[0]:
@@ -56,7 +66,7 @@ def _topic(cls: type[BaseConfig], words: list[str], keys: list[KeyInfo]) -> str:
 
 
 def _listing(keys: list[KeyInfo], depth: int) -> list[str]:
-    """The most that fits: all the keys or only those down to `depth`, in full or in a line each."""
+    """The most detailed listing that fits the screen. It drops the keys below `depth`, or their descriptions."""
     upper = [key for key in keys if len(names_in(key.path)) <= depth]
     # Below a section, the flags of its subsections are too long to share a line with their descriptions.
     whole = [_in_full(keys), _in_brief(keys)] if depth == 1 else [_in_full(keys)]

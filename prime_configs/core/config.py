@@ -2,111 +2,59 @@
 
 from __future__ import annotations
 
+import copy
 import threading
-from collections.abc import Callable, Generator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
+from collections.abc import Generator, Mapping
+from typing import TYPE_CHECKING, Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_serializer, model_validator
-from pydantic_core import InitErrorDetails, PydanticCustomError
+from pydantic import PydanticUserError, model_serializer, model_validator
 
-from prime_configs.core.diagnostics import ConfigError
-from prime_configs.core.layouts import layout_of
-from prime_configs.core.paths import ABSENT, KeyPath, lookup
-from prime_configs.core.records import given, given_by_own_names, snapshot, trace_of
-from prime_configs.core.resolving import Resolution
+from prime_configs.core.call_options import CallOptions
+from prime_configs.core.engine.attributes import attributes_as_table
+from prime_configs.core.engine.objects import keep_private_attributes
+from prime_configs.core.engine.pydantic_validators import PENDING_BUILD
+from prime_configs.core.engine.validation_errors import validated
+from prime_configs.core.paths import lookup
+from prime_configs.core.pickling import packed
+from prime_configs.core.provenance import given, given_by_own_names, set_trace, snapshot, trace_of
+from prime_configs.core.pydantic_compat import base_init, fields_in, is_left_out, parse_json, prepare_class, take_state
 from prime_configs.core.rules import Unsettled
-from prime_configs.core.sentinel import keys_saved_as_none
+from prime_configs.core.schema.fields import fields_of
+from prime_configs.core.schema.saved_none import keys_saved_as_none
+from prime_configs.core.schema.section import Explanation, Options, Section
+from prime_configs.core.schema.shapes import Shape
 from prime_configs.core.tables import NONE, Table
-from prime_configs.core.validators import take_over_model_validators
 
 if TYPE_CHECKING:
     from pydantic import GetJsonSchemaHandler, SerializationInfo, SerializerFunctionWrapHandler, ValidationInfo
     from pydantic_core import CoreSchema
     from typing_extensions import Self
 
-    from prime_configs.core.layouts import Key
-    from prime_configs.core.relations import Follows
-    from prime_configs.core.rules import Rule
-    from prime_configs.core.shorthands import Shorthand
 
-C = TypeVar("C", bound="BaseConfig")
+__all__ = ["BaseConfig", "Explanation", "Options"]
+
 
 _BUILDING_SCHEMA = threading.RLock()
 
 
-class Options(NamedTuple):
-    """How a section is read and saved, set as its `__options__`."""
-
-    references: bool = True
-    """At the root: resolve `${...}` and `???`, unless the caller says otherwise."""
-    open_word: Callable[[str, Sequence[Key]], Any] | None = None
-    """At the root: reads a flag's word for a key in an open table, given the declared keys above it.
-    By default `3` is a number and `true` a boolean."""
-    read_by: str | None = None
-    """At the root: another program that reads these files, and cannot if they have a byte-order mark."""
-    reads_none: bool = True
-    """The text "None" means None."""
-    saves_defaults: bool = True
-    """A resolved dump writes every value here and below, not just those that were written."""
-
-
-class Explanation(NamedTuple):
-    """What a root class knows about a key or value that its schema lacks."""
-
-    code: str
-    reason: str
-    """Follows the key in the message: "was removed in 2.0"."""
-    hint: str | None = None
-    stands_for: tuple[str | KeyPath, ...] = ()
-    """The keys that it was meant to set. Rules that read them are skipped."""
-
-
-class _SerializerOnDemand:
-    """pydantic expects a class that has instances to have its schema built, but loading has no need of one."""
-
-    def __init__(self, placeholder: Any) -> None:
-        self._placeholder = placeholder
-
-    def __get__(self, config: BaseModel | None, cls: type[BaseModel]) -> Any:
-        if config is None:
-            return self._placeholder
-        cls.model_rebuild()
-        return cls.__pydantic_serializer__
-
-
-class BaseConfig(BaseModel):
+class BaseConfig(Section):
     """A frozen section of a config. Unknown keys are errors, and the text "None" means None.
 
     A subclass declares its keys as pydantic fields, and may list `__shorthands__` and `__rules__`.
     Both lists add to those of its base classes.
     """
 
-    # A slot, because a private attribute would take part in `==`.
-    __slots__ = ("__trace__",)
+    # Hidden from type checkers, which would take these for the constructor's signature and for any attribute.
+    if not TYPE_CHECKING:
 
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, populate_by_name=True)
-
-    # Annotated for type checkers only: pydantic would evaluate the annotations again for every subclass.
-    if TYPE_CHECKING:
-        __shorthands__: ClassVar[list[Shorthand]]
-        __rules__: ClassVar[list[Rule | Follows]]
-        __options__: ClassVar[Options]
-    else:
-        __shorthands__, __rules__ = [], []
-        __options__ = Options()
-
+        @base_init
         def __init__(self, /, **data: Any) -> None:
-            self.__setstate__(_validated(type(self), data).__getstate__())
-
-        # Otherwise pydantic would call this constructor from inside its own validation.
-        __init__.__pydantic_base_init__ = True
+            build = self.__dict__.pop(PENDING_BUILD, None)
+            take_state(self, build(data) if build else validated(type(self), data, init=False, instance=self))
 
         def __getattr__(self, name: str) -> Any:
-            cls = type(self)
-            if name in cls.__pydantic_fields__ or name in cls.__private_attributes__:
-                trace = trace_of(self)
-                if trace and (name in cls.__pydantic_fields__ or self.__pydantic_private__ is None):
-                    raise Unsettled(name)
+            if is_left_out(self, name) and (trace := trace_of(self)) and not trace.record.has_outlines:
+                raise Unsettled(name)
             return super().__getattr__(name)
 
         @classmethod
@@ -116,42 +64,59 @@ class BaseConfig(BaseModel):
                 depth = _parent_namespace_depth and _parent_namespace_depth + 1
                 return super().model_rebuild(_parent_namespace_depth=depth, **options)
 
+        @classmethod
+        def model_validate(cls, obj: Any, *, from_attributes: Any = None, context: Any = None, **options: Any) -> Self:
+            if from_attributes or (from_attributes is None and cls.model_config.get("from_attributes")):
+                obj = attributes_as_table(Shape(cls), obj)
+            if isinstance(obj, Mapping):
+                return validated(cls, obj, _call_options("python", **options), context)
+            return super().model_validate(obj, from_attributes=from_attributes, context=context, **options)
+
+        @classmethod
+        def model_validate_json(cls, json_data: Any, *, context: Any = None, **options: Any) -> Self:
+            if isinstance(data := parse_json(cls.__name__, json_data), dict):
+                return validated(cls, data, _call_options("json", **options), context)
+            return super().model_validate_json(json_data, context=context, **options)
+
+        @classmethod
+        def model_validate_strings(cls, obj: Any, *, context: Any = None, **options: Any) -> Self:
+            if isinstance(obj, Mapping):
+                return validated(cls, obj, _call_options("string", **options), context)
+            return super().model_validate_strings(obj, context=context, **options)
+
     @classmethod
     def __pydantic_init_subclass__(cls, **options: Any) -> None:
         super().__pydantic_init_subclass__(**options)
-        cls.__pydantic_custom_init__ = False
-        take_over_model_validators(cls, "_resolve")
-        if not cls.__pydantic_complete__:
-            cls.__pydantic_serializer__ = _SerializerOnDemand(cls.__pydantic_serializer__)  # type: ignore[assignment]
+        cls.__model_validators__ = prepare_class(cls, "_resolve")
 
     @classmethod
     def __get_pydantic_json_schema__(cls, schema: CoreSchema, handler: GetJsonSchemaHandler, /) -> dict[str, Any]:
-        from prime_configs.core.descriptions import add_descriptions
+        from prime_configs.core.schema.descriptions import add_descriptions
 
         json_schema = handler(schema)
         add_descriptions(cls, handler.resolve_ref_schema(json_schema).get("properties", {}))
         return json_schema
-
-    @classmethod
-    def __explain_unknown__(cls, path: KeyPath, value: Any) -> Explanation | None:
-        """Override on a root class to explain an unknown key, tag or choice, such as one that was renamed."""
-        return None
 
     @model_validator(mode="wrap")
     @classmethod
     def _resolve(cls, data: Any, handler: Any, info: ValidationInfo) -> Any:
         if isinstance(data, Table) and data.handover is not None:
             return data.handover(cls, handler)
+        options = CallOptions(info.mode)
         if isinstance(data, Mapping):
-            return _validated(cls, data, info.context)
-        if isinstance(data, cls):
-            return handler(data)
+            return validated(cls, data, options, info.context)
+        if isinstance(data, cls):  # An object that is passed to a plain model, or one that is being assigned to.
+            trace = trace_of(data)
+            is_under_way = trace is not None and not trace.record.is_finished
+            return handler(data) if is_under_way else fields_of(cls).validators.on_object(handler, data, info.context)
 
         def as_table(value: Any) -> BaseConfig:
-            table = value if isinstance(value, Mapping) else given(handler(value))
-            return _validated(cls, table, info.context)
+            if not isinstance(value, Mapping):
+                handler(value)  # It refuses the object, unless the caller has asked for `from_attributes`.
+                value = attributes_as_table(Shape(cls), value)
+            return validated(cls, given(value) if isinstance(value, cls) else value, options, info.context)
 
-        return layout_of(cls).validators.around(as_table, data, info.context)
+        return fields_of(cls).validators.around(as_table, data, info.context)
 
     # Without a return type, which would take the place of the fields in the JSON Schema of a dump.
     @model_serializer(mode="wrap")
@@ -166,56 +131,44 @@ class BaseConfig(BaseModel):
         trace = trace_of(self)
         if not update or trace is None or not trace.record.is_finished:
             return super().model_copy(update=update, deep=deep)
-        table = given_by_own_names(self, trace) | snapshot(update)
+        table = given_by_own_names(self, trace)
+        table = (copy.deepcopy(table) if deep else table) | snapshot(update)
         for step in reversed(trace.record.derivations):
             # What this section copied into its parts is copied again, from the new values.
             if step.copied and step.owner == trace.path and lookup(table, step.key) == step.value:
                 del lookup(table, step.key[:-1])[step.key[-1]]
-        return _validated(type(self), table)
+        options = trace.record.options._replace(by_name=True)
+        copied = validated(type(self), table, options, init=False)
+        keep_private_attributes(copy.deepcopy(self) if deep else self, copied, is_same_input=False)
+        return copied
 
     def __iter__(self) -> Generator[tuple[str, Any], None, None]:
         # pydantic would also give what a cached property has stored.
-        keys = type(self).__pydantic_fields__
+        keys = fields_in(self)
         yield from ((name, value) for name, value in self.__dict__.items() if name in keys)
-        yield from (self.__pydantic_extra__ or {}).items()
+        yield from (self.model_extra or {}).items()
 
     def __copy__(self) -> Self:
-        return _with_trace(super().__copy__(), trace_of(self))
+        return set_trace(super().__copy__(), trace_of(self))
 
     def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
-        return _with_trace(super().__deepcopy__(memo), trace_of(self))
+        return set_trace(super().__deepcopy__(memo), trace_of(self))
 
     def __getstate__(self) -> dict[Any, Any]:
-        return super().__getstate__() | {"__trace__": trace_of(self)}
+        section = packed(self)
+        return super(BaseConfig, section).__getstate__() | {"__trace__": trace_of(section)}
 
     def __setstate__(self, state: dict[Any, Any]) -> None:
         super().__setstate__(state)
-        _with_trace(self, state.get("__trace__"))
+        if trace := trace_of(set_trace(self, state.get("__trace__"))):
+            trace.record.is_packed = False
 
 
-def _with_trace(config: C, trace: Any) -> C:
-    object.__setattr__(config, "__trace__", trace)
-    return config
-
-
-def _validated(cls: type[C], data: Mapping[str, Any], context: Any = None) -> C:
-    """Resolve `data`, raising what is wrong the way pydantic does."""
-    problems: list[tuple[str, str, KeyPath]]
-    try:
-        resolution = Resolution(cls, dict(snapshot(data)), context=context)
-    except ConfigError as error:
-        problems = [("recursion_loop", item.message, ()) for item in error.diagnostics]
-    else:
-        if resolution.config is not None:
-            return resolution.config
-        problems = [(f.error_type, f.summary(), f.path) for f in resolution.findings if f.severity == "error"]
-    details = [
-        InitErrorDetails(type=PydanticCustomError(kind, message), loc=path, input=_input_at(data, path))
-        for kind, message, path in problems
-    ]
-    raise ValidationError.from_exception_data(cls.__name__, details, hide_input=True)
-
-
-def _input_at(data: Mapping[str, Any], path: KeyPath) -> Any:
-    value = lookup(data, path)
-    return None if value is ABSENT else value
+def _call_options(mode: Any, **options: Any) -> CallOptions:
+    chosen = CallOptions(mode, **options)
+    if chosen.by_alias is False and chosen.by_name is not True:
+        message = "At least one of `by_alias` or `by_name` must be set to True."
+        raise PydanticUserError(message, code="validate-by-alias-and-name-false")
+    if chosen.extra not in (None, "allow", "forbid", "ignore"):
+        raise TypeError(f'extra is "allow", "forbid" or "ignore", not {chosen.extra!r}')
+    return chosen

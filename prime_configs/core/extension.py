@@ -10,17 +10,18 @@ from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
 from pydantic import BaseModel
 
 from prime_configs.core.config import BaseConfig
-from prime_configs.core.display import listed
-from prime_configs.core.following import keys_at
-from prime_configs.core.layouts import layout_of
+from prime_configs.core.errors.formatting import listed
 from prime_configs.core.paths import KeyPath, as_path, dotted
-from prime_configs.core.shapes import Shape, is_section, tags_of
+from prime_configs.core.schema.fields import fields_of
+from prime_configs.core.schema.follows import keys_at
+from prime_configs.core.schema.section import Section
+from prime_configs.core.schema.shapes import Shape, is_section, tags_of
 
 C = TypeVar("C", bound=BaseConfig)
-Section = type[BaseConfig]
+SectionClass = type[Section]
 
 
-def extend(cls: type[C], sections: Mapping[str, Section]) -> type[C]:
+def extend(cls: type[C], sections: Mapping[str, type[BaseConfig]]) -> type[C]:
     """A subclass of `cls` that has each of `sections` at its dotted key. No existing class is changed.
 
     A section takes the place of the class that it derives from. In a tagged union, one with a new tag joins the
@@ -55,18 +56,18 @@ def _pickled(cls: Any) -> Any:
 
 copyreg.pickle(_Extended, _pickled)
 
-_made: dict[tuple[Section, KeyPath, Section], Section] = {}
+_made: dict[tuple[SectionClass, KeyPath, SectionClass], SectionClass] = {}
 
 
-def _extended(cls: Section, path: KeyPath, section: Section) -> Section:
-    """`cls` itself if `section` fits nowhere at `path`. Each class is made once, as `==` compares classes."""
+def _extended(cls: SectionClass, path: KeyPath, section: SectionClass) -> SectionClass:
+    """The subclass with `section` at `path`, or `cls` if it does not fit. It is cached, as `==` compares classes."""
     recipe = (cls, path, section)
     name, *rest = (part for part in path if part != "*")
-    key = layout_of(cls).keys.get(str(name))
+    key = fields_of(cls).keys.get(str(name))
     if key is None or recipe in _made:
         return _made.get(recipe, cls)
 
-    def replace(old: Section) -> list[Section]:
+    def replace(old: SectionClass) -> list[SectionClass]:
         return [_extended(old, tuple(rest), section)] if rest else _mounted(old, section, key.shape)
 
     if all(replace(old) == [old] for old in _sections_in(key.shape)):
@@ -82,8 +83,8 @@ def _extended(cls: Section, path: KeyPath, section: Section) -> Section:
     return _made.setdefault(recipe, _Extended(cls.__name__, (cls,), namespace))
 
 
-def _mounted(old: Section, section: Section, shape: Shape) -> list[Section]:
-    """What stands where `old` did, once `section` is among the alternatives."""
+def _mounted(old: SectionClass, section: SectionClass, shape: Shape) -> list[SectionClass]:
+    """The classes that replace `old` in its key's type: `section`, both, or `old` alone."""
     while not shape.sections and (inner := shape.item or shape.entry):
         shape = inner
     if shape.tag is None:
@@ -94,13 +95,13 @@ def _mounted(old: Section, section: Section, shape: Shape) -> list[Section]:
     return [section if issubclass(section, old) and tags == tags_of(old, shape.tag) else old]
 
 
-def _sections_in(shape: Shape) -> Iterator[Section]:
+def _sections_in(shape: Shape) -> Iterator[SectionClass]:
     yield from shape.sections
     for inner in filter(None, (shape.item, shape.entry)):
         yield from _sections_in(inner)
 
 
-def _rewritten(annotation: Any, replace: Callable[[Section], list[Section]]) -> Any:
+def _rewritten(annotation: Any, replace: Callable[[SectionClass], list[SectionClass]]) -> Any:
     origin, arguments = get_origin(annotation), get_args(annotation)
     if is_section(annotation):
         return Union[tuple(replace(annotation))]  # noqa: UP007

@@ -19,6 +19,8 @@ ABSENT: Final = Absent.ABSENT
 SCALARS = frozenset({str, int, float, bool, type(None)})
 """Most values are of exactly one of these types, which is much quicker to tell than `isinstance` of a model."""
 
+_BARE_KEY = re.compile(r"[\w*-]+").fullmatch
+
 
 @functools.lru_cache(maxsize=4096)
 def _split(text: str) -> KeyPath:
@@ -36,7 +38,7 @@ def as_path(key: str | KeyPath) -> KeyPath:
 
 def dotted(path: KeyPath) -> str:
     """The path as a user would type it, quoting keys as TOML does."""
-    return ".".join(part if re.fullmatch(r"[\w*-]+", part) else f'"{part}"' for part in map(str, path))
+    return ".".join([part if _BARE_KEY(part) else f'"{part}"' for part in map(str, path)])
 
 
 def starts_with(path: KeyPath, prefix: KeyPath) -> bool:
@@ -58,15 +60,25 @@ def underscored(path: KeyPath) -> KeyPath:
     return tuple(part.replace("-", "_") if isinstance(part, str) else part for part in path)
 
 
+def is_model(value: Any) -> bool:
+    """Whether it is a section or another pydantic model. Quicker than `isinstance`, and needs no pydantic."""
+    return hasattr(type(value), "model_extra")
+
+
+def has_tables(value: Any) -> bool:
+    """Whether plain data is a table or a list of tables, as opposed to one key's value."""
+    return isinstance(value, dict) or (isinstance(value, list) and any(isinstance(item, dict) for item in value))
+
+
 def child(holder: Any, part: str | int) -> Any:
     """One step into a table, list or config; ABSENT if there is nothing."""
     if isinstance(holder, dict):
         return holder.get(part, ABSENT)
     if isinstance(holder, list):
         return holder[part] if isinstance(part, int) and 0 <= part < len(holder) else ABSENT
-    if hasattr(type(holder), "__pydantic_fields__"):
+    if hasattr(type(holder), "model_extra"):  # `is_model`, without the cost of a call.
         values = holder.__dict__
-        return values[part] if part in values else (holder.__pydantic_extra__ or {}).get(part, ABSENT)
+        return values[part] if part in values else (holder.model_extra or {}).get(part, ABSENT)
     return ABSENT
 
 

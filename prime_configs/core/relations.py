@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator
 from typing import Any, Literal
 
-from prime_configs.core.display import listed, nearest, shown
+from prime_configs.core.errors.formatting import listed, nearest, shown
 from prime_configs.core.paths import ABSENT, KeyPath, as_path, child, dotted
+from prime_configs.core.pydantic_compat import fields_in
 from prime_configs.core.rules import Outcomes, Unsettled, reject
 
 
@@ -26,7 +27,7 @@ def read(holder: Any, path: KeyPath) -> Any:
     """Like `lookup`, but raises Unsettled at a key that failed validation."""
     for part in path:
         inner = child(holder, part)
-        if inner is ABSENT and part in getattr(type(holder), "__pydantic_fields__", ()):
+        if inner is ABSENT and part in fields_in(holder):
             raise Unsettled(part)
         holder = inner
     return holder

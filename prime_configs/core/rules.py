@@ -1,4 +1,4 @@
-"""What a rule can say.
+"""What a rule can yield: derived values, errors and warnings.
 
 A rule is a function listed in a section's `__rules__`. It reads the section, and yields what `derive`, `reject`
 and `warn` return. Keys are dotted paths below that section. A rule that reads a value which failed validation
@@ -8,7 +8,7 @@ stops there without a word, so that one mistake gives one error.
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple, TypeVar
 
-from prime_configs.core.diagnostics import Severity
+from prime_configs.core.errors.diagnostic import Severity
 from prime_configs.core.paths import KeyPath
 
 
@@ -25,7 +25,7 @@ class Assignment(NamedTuple):
     hint: str | None
 
 
-class Remark(NamedTuple):
+class RuleMessage(NamedTuple):
     severity: Severity
     code: str
     message: str
@@ -34,13 +34,13 @@ class Remark(NamedTuple):
 
 
 class UnknownKey(NamedTuple):
-    """From a section with `extra="allow"`: this undeclared key is not welcome after all."""
+    """Reports a key as unknown, in a section that takes undeclared keys with `extra="allow"`."""
 
     key: KeyPath
     hint: str | None = None
 
 
-Outcome = Assignment | Remark | UnknownKey
+Outcome = Assignment | RuleMessage | UnknownKey
 Outcomes = Iterator[Outcome]
 Rule = Callable[[Any], Iterable[Outcome]]
 _R = TypeVar("_R", bound=Rule)
@@ -57,14 +57,14 @@ def derive(
     return Assignment(key, value, sources, why, quiet, hint)
 
 
-def reject(message: str, *keys: str | KeyPath, hint: str | None = None, code: str = "conflict") -> Remark:
-    """An error about `keys`, each of which is shown with its value and place. The first takes the blame."""
-    return Remark("error", code, message, keys, hint)
+def reject(message: str, *keys: str | KeyPath, hint: str | None = None, code: str = "conflict") -> RuleMessage:
+    """An error about `keys`, each shown with its value and location. Later rules that read the first are skipped."""
+    return RuleMessage("error", code, message, keys, hint)
 
 
-def warn(code: str, message: str, *keys: str | KeyPath, hint: str | None = None) -> Remark:
-    """A warning about `keys`, each of which is shown with its value and place."""
-    return Remark("warning", code, message, keys, hint)
+def warn(code: str, message: str, *keys: str | KeyPath, hint: str | None = None) -> RuleMessage:
+    """A warning about `keys`, each shown with its value and location."""
+    return RuleMessage("warning", code, message, keys, hint)
 
 
 def sets(*keys: str) -> Callable[[_R], _R]:

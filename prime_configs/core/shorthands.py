@@ -6,8 +6,8 @@ A shorthand is a callable in a section's `__shorthands__`. It edits the engine's
 from collections.abc import Callable
 from typing import Any, Literal, Protocol
 
-from prime_configs.core.display import shown, shown_key
-from prime_configs.core.findings import Finding, Mention, mention_leaves
+from prime_configs.core.errors.finding import Finding, Mention, mention_leaves
+from prime_configs.core.errors.formatting import shown, shown_key
 from prime_configs.core.paths import KeyPath, as_path
 from prime_configs.core.tables import Table
 
@@ -30,7 +30,7 @@ class Rewriting(Protocol):
         """The rank of the layer that wrote the value at `origin`. A later layer has a higher one."""
 
     def supersede(self, origin: KeyPath) -> None:
-        """Leave the key written at `origin` out of a saved config, where it could not be told that it lost."""
+        """Leave the overridden key at `origin` out of a saved config, which has no layers to show that it lost."""
 
 
 Shorthand = Callable[[Table, Rewriting], None]

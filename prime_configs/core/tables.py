@@ -1,33 +1,39 @@
-"""The engine's working copy of its input: tables that remember where each key was written."""
+"""The engine's working copy of its input: tables that remember the path at which each key was written."""
 
 from collections.abc import Callable
 from typing import Any
 
-from prime_configs.core.paths import KeyPath
+from prime_configs.core.paths import ABSENT, KeyPath
 
 NONE = "None"
 """How TOML, which has no null, says None."""
 
 
-class Variant(dict[Any, Any]):
-    """The keys of a config object that was passed as a value, and its class, which may be a subclass."""
-
+class _Keys(dict[Any, Any]):
     cls: Any = None
+    """The class to build, where that is not the one that the schema names."""
+    original: Any = None
+    """The section object that these keys were read from. ABSENT if there was one, but it is no longer at hand."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) if self.original is None else vars(self) | {"original": ABSENT}
+
+
+class Variant(_Keys):
+    """The keys of a section object that was passed as a value. Its class may be a subclass of the declared one."""
 
     @staticmethod
-    def of(cls: Any, entries: dict[Any, Any]) -> "Variant":
+    def of(cls: Any, entries: dict[Any, Any], original: Any = None) -> "Variant":
         variant = Variant(entries)
-        variant.cls = cls
+        variant.cls, variant.original = cls, original
         return variant
 
 
-class Table(dict[Any, Any]):
+class Table(_Keys):
     """A table being resolved. However shorthands move its keys, `origin` finds them in the merged input."""
 
     source: KeyPath | None = None
     """This table's path in the input; None if it is a default, or was created to hold a moved key."""
-    cls: Any = None
-    """The class to build, where that is not the one that the schema names."""
     handover: Callable[..., Any] | None = None
     """Set while pydantic holds this table. Given the class and pydantic's handler, it builds the section."""
     _moved: dict[Any, KeyPath | None] | None = None
@@ -96,7 +102,7 @@ def tracked(value: Any, source: KeyPath | None) -> Any:
         table = Table(value)
         table.source = source
         if isinstance(value, Variant):
-            table.cls = value.cls
+            table.cls, table.original = value.cls, value.original
         for key, inner in value.items():
             if isinstance(inner, (dict, list)):
                 table[key] = tracked(inner, None if source is None else (*source, key))
@@ -110,7 +116,7 @@ def duplicate(value: Any) -> Any:
     """A deep copy of tracked data that has the same origins."""
     if isinstance(value, Table):
         table = Table()
-        table.source, table.cls = value.source, value.cls
+        table.source, table.cls, table.original = value.source, value.cls, value.original
         for key, inner in value.items():
             table.place(key, duplicate(inner), value.origin(key))
         return table
@@ -124,21 +130,13 @@ def plain(value: Any) -> Any:
     return [plain(item) for item in value] if isinstance(value, list) else value
 
 
-def with_objects(value: Any) -> Any:
-    """Like `plain`, but a table that stands for a config object is one again. Raises ValidationError."""
-    if isinstance(value, dict):
-        entries = {key: with_objects(inner) for key, inner in value.items()}
-        return value.cls.model_validate(entries) if isinstance(value, Table) and value.cls else entries
-    return [with_objects(item) for item in value] if isinstance(value, list) else value
-
-
 def as_input(value: Any, *, only_written: bool = False) -> Any:
     """Like `plain`, but a table that stands for a config object still does."""
     if not isinstance(value, Table):
         return [as_input(item, only_written=only_written) for item in value] if isinstance(value, list) else value
     kept = (key for key in value if not only_written or value.origin(key) is not None)
     entries = {key: as_input(value[key], only_written=only_written) for key in kept}
-    return Variant.of(value.cls, entries) if value.cls else entries
+    return Variant.of(value.cls, entries, value.original) if value.cls or value.original is not None else entries
 
 
 def origin_of(root: Table, path: KeyPath) -> KeyPath | None:

@@ -1,1 +1,1 @@
-"""Files, flags and variables in; TOML out. It knows nothing of prime-rl."""
+"""Reads files, flags and variables into a config, and saves one. It knows nothing of prime-rl."""

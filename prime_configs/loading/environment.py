@@ -1,25 +1,27 @@
-"""Settings from environment variables and `.env` files, which pydantic-settings reads."""
+"""Settings from environment variables and `.env` files, which pydantic-settings and python-dotenv read."""
 
 import io
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from dotenv import dotenv_values
 from dotenv.parser import parse_stream
-from pydantic_settings import BaseSettings, DotEnvSettingsSource, EnvSettingsSource
+from pydantic_settings import BaseSettings, EnvSettingsSource
 
 from prime_configs.core.config import BaseConfig
-from prime_configs.core.diagnostics import ConfigError, Diagnostic
-from prime_configs.core.display import nearest, shortened
-from prime_configs.core.layouts import layout_of
-from prime_configs.core.records import DEEPEST_NESTING
-from prime_configs.loading.budget import Budget, Overspent
-from prime_configs.loading.command_line import Setting, find_key
-from prime_configs.loading.key_lookup import find_targets
+from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic
+from prime_configs.core.errors.formatting import nearest, shortened
+from prime_configs.core.provenance import DEEPEST_NESTING
+from prime_configs.core.schema.fields import fields_of
+from prime_configs.core.schema.key_lookup import find_targets
+from prime_configs.loading.flags.parser import Setting, find_key
+from prime_configs.loading.flags.values import read_loosely
+from prime_configs.loading.formats.text_files import read_text
+from prime_configs.loading.limits import Budget, Overspent
+from prime_configs.loading.sources import add_settings
 from prime_configs.loading.stack import Stack
-from prime_configs.loading.text_files import read_text
-from prime_configs.loading.words import read_loosely
 
 NESTING = "__"
 
@@ -28,7 +30,7 @@ class Variable(NamedTuple):
     name: str
     text: str
     origin: str
-    """How a message names it."""
+    """The variable, as a message names it."""
 
 
 def add_environment(stack: Stack, prefix: str | None, env_file: str | os.PathLike[str] | None) -> None:
@@ -62,12 +64,12 @@ def _add_variables(stack: Stack, prefix: str, variables: list[Variable]) -> None
             hint = "write it as [a, b] or {key: value}"
             stack.diagnostics.append(Diagnostic("error", "bad-value", message, hint=hint, origin=origin))
     # Variables have no order, so put a table before its keys, and a list's entries in theirs.
-    stack.add_settings(sorted(settings, key=lambda setting: [str(part).zfill(10) for part in setting.path]))
+    add_settings(stack, (sorted(settings, key=lambda setting: [str(part).zfill(10) for part in setting.path])))
 
 
 def _keys_below(cls: type[BaseConfig] | None, parts: list[str]) -> list[str]:
     sections = (section for target in find_targets(cls, parts) for section in target.shape.sections)
-    return [name for section in sections for name in layout_of(section).keys]
+    return [name for section in sections for name in fields_of(section).keys]
 
 
 def _spelled(cls: type[BaseConfig] | None, words: list[str]) -> list[str]:
@@ -101,18 +103,14 @@ def _corrections(cls: type[BaseConfig] | None, parts: list[str], words: list[str
 
 
 def _read_env_file(path: str) -> list[Variable]:
-    file = read_text(path)
-    if not os.path.isfile(path):  # It is read twice.
-        raise ConfigError.of("unreadable-file", "variables cannot be read from a pipe or device", file=path)
-    lines = _lines_of(file.text, path)
-    encoding = "utf-8-sig" if file.encoding == "utf-8" else "utf-16"
-    source = DotEnvSettingsSource(BaseSettings, os.path.abspath(path), encoding, case_sensitive=True)
-    found: Mapping[str, str | None] = source.env_vars
+    content = read_text(path).text
+    lines = _lines_of(content, path)
+    found = dotenv_values(stream=io.StringIO(content, newline=None))
     return [Variable(name, text, f"{path}:{lines[name]}: {name}") for name, text in found.items() if text is not None]
 
 
 def _lines_of(text: str, path: str) -> dict[str, int]:
-    """Where each variable is set. The reader itself skips a line that it cannot parse, and expands without a bound."""
+    """The line of each variable. Also refuses bad lines and huge expansions, which python-dotenv lets pass."""
     lines: dict[str, int] = {}
     lengths: dict[str, int] = {}
     errors, budget = [], Budget()

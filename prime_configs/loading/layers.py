@@ -3,16 +3,21 @@
 import functools
 import importlib
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from typing import Any, Protocol, cast
 
-from prime_configs.core.diagnostics import ConfigError, Diagnostic
-from prime_configs.core.display import listed
-from prime_configs.core.paths import ABSENT, KeyPath, lookup, starts_with
-from prime_configs.core.records import snapshot
-from prime_configs.loading.nesting import too_deep
-from prime_configs.loading.places import Lines, Place, Position
-from prime_configs.loading.text_files import check_size, read_text
+from prime_configs.core.config import BaseConfig
+from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic
+from prime_configs.core.errors.formatting import listed
+from prime_configs.core.errors.secret_names import is_secret_path
+from prime_configs.core.errors.secrets import secrets_in
+from prime_configs.core.paths import ABSENT, KeyPath, leaves, lookup, starts_with
+from prime_configs.core.provenance import snapshot
+from prime_configs.core.schema.key_lookup import find_targets
+from prime_configs.loading.formats.nesting import too_deep
+from prime_configs.loading.formats.text_files import check_size, read_text
+from prime_configs.loading.locations import KeySpans, Lines, Location
 
 FORMATS = {".toml": "toml", ".json": "json", ".yaml": "yaml", ".yml": "yaml"}
 
@@ -25,11 +30,19 @@ class Format(Protocol):
     def parse(self, text: str, file: str | None) -> tuple[Any, list[Diagnostic]]:
         """The data, and any warnings. Raises ConfigError."""
 
-    def positions(self, text: str) -> dict[KeyPath, Position]: ...
+    def key_spans(self, text: str) -> dict[KeyPath, KeySpans]: ...
+
+
+def language_of(text: str) -> str:
+    """The format of a text that has no file name, as in a pipe, by how it starts."""
+    if text.lstrip().startswith("{"):
+        return "json"
+    first = re.search(r"(?m)^[ \t]*([^#\s].*)", text)
+    return "yaml" if first and re.match(r"(---|[\w.-]+:)(\s|$)", first[1]) else "toml"
 
 
 class Document:
-    """A parsed text. Positions in it are worked out when first asked for."""
+    """A parsed file or string. The locations of its keys are worked out when first asked for."""
 
     def __init__(self, text: str, language: str, file: str | None, marked_encoding: str | None = None) -> None:
         check_size(len(text), file)
@@ -56,20 +69,20 @@ class Document:
             message = f"a config's name has to end in {listed(FORMATS)}, in lower case"
             raise ConfigError.of("unreadable-file", message, file=path)
         file = read_text(path)
-        return cls(file.text, language or "toml", path, file.encoding if file.byte_order_mark else None)
+        return cls(file.text, language or language_of(file.text), path, file.encoding if file.byte_order_mark else None)
 
-    def place(self, path: KeyPath, at_value: bool) -> Place:
-        position = next(filter(None, (self._positions.get(path[:depth]) for depth in range(len(path), 0, -1))), None)
-        if position is None:
-            return Place(self.file)
-        return self._lines.place(position.value if at_value else position.key)
+    def location(self, path: KeyPath, at_value: bool) -> Location:
+        spans = next(filter(None, (self._key_spans.get(path[:depth]) for depth in range(len(path), 0, -1))), None)
+        if spans is None:
+            return Location(self.file)
+        return self._lines.location(spans.value if at_value else spans.key)
 
     def _format(self) -> Format:
-        return cast(Format, importlib.import_module(f"prime_configs.loading.{self.language}_source"))
+        return cast(Format, importlib.import_module(f"prime_configs.loading.formats.{self.language}"))
 
     @functools.cached_property
-    def _positions(self) -> dict[KeyPath, Position]:
-        return self._format().positions(self.text)
+    def _key_spans(self) -> dict[KeyPath, KeySpans]:
+        return self._format().key_spans(self.text)
 
     @functools.cached_property
     def _lines(self) -> Lines:
@@ -94,7 +107,7 @@ class Layer:
         self.origin = origin
         """The flag as typed or the variable's name, with secrets masked."""
         self.is_finished = is_finished
-        """It was taken from a config, so `${` and `???` in it are plain text."""
+        """Whether it was taken from a resolved config, so that `${` and `???` in it are plain text."""
 
     @classmethod
     def of(cls, document: Document, at: KeyPath = ()) -> "Layer":
@@ -111,7 +124,15 @@ class Layer:
     def get(self, path: KeyPath) -> Any:
         return lookup(self.value, path[len(self.at) :]) if starts_with(path, self.at) else ABSENT
 
-    def place(self, path: KeyPath, at_value: bool = False) -> Place:
+    def secrets(self, cls: type[BaseConfig] | None) -> Iterator[str]:
+        """The text of each secret here, and of each value that `cls` declares as a `SecretStr`."""
+        yield from secrets_in(self.value, is_secret_path(self.at))
+        if cls and not cls.__options__.read_by:  # prime-rl's classes declare none.
+            for path, value in leaves(self.value, self.at):
+                if any(target.shape.secret for target in find_targets(cls, path)):
+                    yield from secrets_in(value, True)
+
+    def location(self, path: KeyPath, at_value: bool = False) -> Location:
         if self.document is None or (self.origin and len(path) <= len(self.at) and not at_value):
-            return Place(origin=self.origin)
-        return self.document.place(path[len(self.at) :], at_value)
+            return Location(origin=self.origin)
+        return self.document.location(path[len(self.at) :], at_value)

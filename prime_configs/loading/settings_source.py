@@ -5,7 +5,7 @@ from typing import Any, get_args
 from pydantic import BaseModel
 from pydantic_settings import BaseSettings, InitSettingsSource
 
-from prime_configs.core.shapes import is_section, shape_of
+from prime_configs.core.schema.shapes import is_section, shape_of
 from prime_configs.core.tables import NONE
 from prime_configs.loading.compose import compose
 from prime_configs.loading.layers import Source

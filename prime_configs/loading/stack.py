@@ -1,64 +1,82 @@
-"""Gathers layers in their order of strength, merges them, and knows which one a value came from."""
+"""Merges layers from the weakest to the strongest, and remembers which one each value came from."""
 
 import copy
-import os
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 from prime_configs.core.config import BaseConfig
-from prime_configs.core.diagnostics import ConfigError, Diagnostic
-from prime_configs.core.display import shown_key
+from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic
+from prime_configs.core.errors.formatting import listed, shown
+from prime_configs.core.errors.secrets import KnownSecrets
 from prime_configs.core.paths import ABSENT, KeyPath, child, lookup
-from prime_configs.core.records import snapshot
-from prime_configs.core.shapes import require_schema
-from prime_configs.loading.budget import Budget
-from prime_configs.loading.cancelling import without_cancelled
-from prime_configs.loading.command_line import CommandLine, RootFile, Setting, parse_command_line, split_key
-from prime_configs.loading.key_lookup import find_targets
-from prime_configs.loading.layers import Document, Layer, Source
-from prime_configs.loading.marks import is_missing
-from prime_configs.loading.merging import Merge
-from prime_configs.loading.places import Place
-from prime_configs.loading.words import read_words
+from prime_configs.core.provenance import snapshot
+from prime_configs.core.schema.key_lookup import find_targets
+from prime_configs.core.schema.shapes import require_schema
+from prime_configs.loading.dialects import DIALECTS, Dialect
+from prime_configs.loading.flags.parser import CommandLine
+from prime_configs.loading.layers import Document, Layer
+from prime_configs.loading.limits import Budget
+from prime_configs.loading.locations import Location
+from prime_configs.loading.merge import Merge
+from prime_configs.loading.references.marks import is_missing
+
+
+class _Rewrite(NamedTuple):
+    table: dict[str, Any]
+    layers: Sequence[Layer]
+    copies: Mapping[KeyPath, KeyPath]
 
 
 class Stack:
     """The layers of one config, weakest first. Without a class, flags are not read by type.
 
-    With `strict`, a list and a table cannot replace each other.
+    With `strict`, a list and a table cannot replace each other. A `dialect` implies that, and references.
     """
 
     def __init__(
-        self, cls: type[BaseConfig] | None, read: Callable[[str], Document] = Document.read, *, strict: bool = False
+        self,
+        cls: type[BaseConfig] | None,
+        read: Callable[[str], Document] = Document.read,
+        *,
+        strict: bool = False,
+        dialect: Dialect | None = None,
     ) -> None:
         if cls is not None:
             require_schema(cls)
-        self.cls = cls
-        self.references = cls is not None and cls.__options__.references
+        if dialect not in (None, *DIALECTS):
+            raise ValueError(f"dialect is {listed(map(shown, DIALECTS))}, not {dialect!r}")
+        self.cls, self.dialect = cls, dialect
+        self.references = dialect is not None or (cls is not None and cls.__options__.references)
         """Whether `${...}` and `???` mean something. Set it before adding layers."""
+        self.adds_bases = False
+        """Whether a command line's files bring the bases that they declare. Set it before adding layers."""
         self.variables: ChainMap[str, str | None] = ChainMap()
         """The variables that references have read, and behind them those of `.env` files."""
         self.diagnostics: list[Diagnostic] = []
         self.is_complete = True
         """False if a layer could not be read, in which case validating the rest would only mislead."""
         self.command_line = CommandLine([], [])
-        self._read, self._strict = read, strict
+        self.read, self._strict = read, strict or dialect is not None
+        self._own_steps: int | None = None
+        """How many steps it had before the first override."""
+        self._added_secrets: frozenset[str] = frozenset()
         self._clear()
 
     def _clear(self) -> None:
         self.layers: list[Layer] = []
         self.merged: dict[str, Any] = {}
-        self._ranks: list[list[Layer]] = []
+        self._steps: list[list[Layer] | _Rewrite] = []
         self._budget = Budget()
+        self._secrets: KnownSecrets | None = None
         self._copies: dict[KeyPath, KeyPath] = {}
         # Indices into `layers`: of all that are merged in at a path, and of the last that is at or below it.
         self._at: dict[KeyPath, list[int]] = {}
         self._last_within: dict[KeyPath, int] = {}
 
     def __getstate__(self) -> dict[str, Any]:
-        spared = {"_read": Document.read, "command_line": CommandLine([], [])}
+        spared = {"read": Document.read, "command_line": CommandLine([], []), "_secrets": None}
         return vars(self) | spared | {"variables": ChainMap(self.variables.maps[0])}
 
     def merged_again(self, *, references: bool) -> "Stack":
@@ -67,8 +85,24 @@ class Stack:
         stack.references, stack.variables = references, self.variables.copy()
         stack.diagnostics = list(self.diagnostics)
         stack._clear()
-        for layers in self._ranks:
-            stack.add(*layers)
+        for step in self._steps:
+            if isinstance(step, _Rewrite):
+                stack.rewrite(step.table, *step.layers, copies=step.copies)
+            else:
+                stack.add(*step)
+        return stack
+
+    def continued(self) -> "Stack":
+        """A stack for `override` to add to. Earlier overrides are folded into one step, so a chain does not grow."""
+        stack = copy.copy(self)
+        stack._own_steps = own = len(self._steps) if self._own_steps is None else self._own_steps
+        if added := [step.layers if isinstance(step, _Rewrite) else step for step in self._steps[own:]]:
+            from prime_configs.loading.superseded import still_in_effect
+
+            layers = still_in_effect([layer for step in added for layer in step])
+            stack._steps = [*self._steps[:own], _Rewrite(self.merged, layers, self._copies)]
+        stack = stack.merged_again(references=self.references)
+        stack.diagnostics.clear()  # They were reported when it was loaded.
         return stack
 
     def add(self, *layers: Layer) -> None:
@@ -79,72 +113,60 @@ class Stack:
             self._copies |= merge.copies
             self.diagnostics += [diagnostic for refusal in merge.refused.values() for diagnostic in refusal]
             self.is_complete &= not any(layer.document for layer in merge.refused)
-            self._ranks.append([layer for layer in layers if layer not in merge.refused])
-            for layer in self._ranks[-1]:
-                layer.at = _with_indices(layer.at, self.merged)
-                self._at.setdefault(layer.at, []).append(len(self.layers))
-                self._last_within |= {layer.at[:depth]: len(self.layers) for depth in range(len(layer.at) + 1)}
-                self.layers.append(layer)
+            self._steps.append(merged := [layer for layer in layers if layer not in merge.refused])
+            self._index(merged)
 
-    def add_sources(self, sources: Iterable[Source | Document]) -> None:
-        for source in sources:
-            with self.reading():
-                if isinstance(source, Document):
-                    self._add_document(source)
-                elif isinstance(source, (str, os.PathLike)):
-                    self._add_document(self._read(os.fspath(source)))
-                elif isinstance(source, (Mapping, BaseConfig)):
-                    self.add(Layer(dict(snapshot(source)), is_finished=isinstance(source, BaseConfig)))
-                else:
-                    raise TypeError(f"a layer is a path or a mapping, not {type(source).__name__}")
+    def preview(self, layers: Sequence[Layer]) -> dict[str, Any]:
+        """The merged table as it would be if these layers were added."""
+        return self._merge(layers).table
 
-    def add_files_of(self, args: Sequence[str]) -> list[Setting]:
-        """Add a command line's root files, then its section files. Returns its flags, which rank above both."""
-        self.command_line = parse_command_line(self.cls, args, self._read, references=self.references)
-        self.diagnostics += self.command_line.errors
-        self.add_sources(item.file for item in self.command_line.items if isinstance(item, RootFile))
-        settings = [item for item in self.command_line.items if isinstance(item, Setting)]
-        by_section: dict[KeyPath, list[Setting]] = {}
-        for setting in settings:
-            if setting.file is not None:
-                by_section.setdefault(setting.path, []).append(setting)
-        for setting in (setting for section in by_section.values() for setting in section):
-            with self.reading():
-                self._add_document(self._read(str(setting.file)), setting.path, setting.label)
-        return [setting for setting in settings if setting.file is None]
+    def rewrite(self, table: dict[str, Any], *layers: Layer, copies: Mapping[KeyPath, KeyPath] = {}) -> None:
+        """Put `table` in place of the merged one, for a change that is no merge, such as deleting a key.
 
-    def add_settings(self, settings: Iterable[Setting]) -> None:
-        """Add flags, which act on each other before they act on the files."""
-        standing, errors = without_cancelled(settings, references=self.references)
-        self.diagnostics += errors
-        if not standing:
-            return
-        layers = [Layer(setting.value, setting.path, origin=setting.label) for setting in standing]
-        with self.reading():
-            # A key's type can hang on a tag that a later flag sets, so merge once before reading the words.
-            draft = self._merge(layers).table
-            for setting, layer in zip(standing, layers, strict=True):
-                if self.cls is not None:
-                    layer.value = read_words(layer.value, self.cls, layer.at, draft, null_is_none=not setting.is_flag)
-                self._warn_of_lost_dash(setting, draft)
-            self.add(*layers)
+        Its new values come from `layers`, or are `copies`: by their path, the path that they were taken from.
+        """
+        self.merged = table
+        self._copies |= copies
+        self._steps.append(_Rewrite(table, layers, copies))
+        self._index(layers)
+
+    @property
+    def secrets(self) -> KnownSecrets:
+        """The secrets in every layer, including values that a later layer overrides."""
+        if self._secrets is None:
+            written = (text for layer in self.layers for text in layer.secrets(self.cls))
+            self._secrets = KnownSecrets([*written, *self._added_secrets])
+        return self._secrets
+
+    def add_secrets(self, texts: Iterable[str]) -> None:
+        """Add secrets that no layer holds, such as the value of a variable that a reference reads."""
+        self._added_secrets |= frozenset(texts)
+        self._secrets = None
+
+    def _index(self, layers: Iterable[Layer]) -> None:
+        self._secrets = None
+        for layer in layers:
+            layer.at = _with_indices(layer.at, self.merged)
+            self._at.setdefault(layer.at, []).append(len(self.layers))
+            self._last_within |= {layer.at[:depth]: len(self.layers) for depth in range(len(layer.at) + 1)}
+            self.layers.append(layer)
 
     def layer_of(self, path: KeyPath) -> Layer | None:
         """The layer whose value stands at `path`, which must be in the merged table."""
         return self._writer(path)[0]
 
     def written_at(self, path: KeyPath) -> KeyPath:
-        """`path`, unless its value came in a table that was copied in place of a reference."""
+        """The key at which the value at `path` was written. It differs inside a table that a reference copied."""
         return self._writer(path)[1]
 
-    def place(self, path: KeyPath, at_value: bool = False) -> Place:
+    def location(self, path: KeyPath, at_value: bool = False) -> Location:
         """Where `path` was written or, failing that, the nearest table above it."""
         while path and lookup(self.merged, path) is ABSENT:
             path, at_value = path[:-1], False
         if not path:
-            return next((layer.place(()) for layer in self.layers if layer.document), Place())
+            return next((layer.location(()) for layer in self.layers if layer.document), Location())
         layer, written_at = self._writer(path)
-        return layer.place(written_at, at_value) if layer else self.place(path[:-1])
+        return layer.location(written_at, at_value) if layer else self.location(path[:-1])
 
     def is_from_flag(self, path: KeyPath) -> bool:
         layer = self.layer_of(path)
@@ -181,67 +203,12 @@ class Stack:
             path = self._copies[path[:depth]] + path[depth:]
         return None, path
 
-    def _add_document(self, document: Document, at: KeyPath = (), origin: str | None = None) -> None:
-        reader = self.cls and self.cls.__options__.read_by
-        is_yaml = document.language == "yaml"
-        layer = self._yaml_layer(document, at) if is_yaml and not reader else Layer.of(document, at)
-        layer.origin = origin
-        self.add(layer)
-        self.diagnostics += document.warnings
-        if at and self._is_a_whole_config(layer):
-            message = f"this file is read as the section {shown_key(at)}, but its keys are those of a whole config"
-            hint = "put the files before the flags"
-            self.diagnostics.append(Diagnostic("warning", "launch-line", message, hint=hint, origin=origin))
-        if reader and document.marked_encoding and not is_yaml:
-            message = f"{reader} cannot read this file: it is {document.marked_encoding.upper()} with a byte-order mark"
-            hint = "save it as UTF-8 without a byte-order mark (BOM)"
-            self.diagnostics.append(Diagnostic("warning", "encoding", message, file=document.file, line=1, hint=hint))
-
-    def _is_a_whole_config(self, layer: Layer) -> bool:
-        """As in `--wandb @ run.toml`, where the flag was meant to stand alone."""
-        keys = layer.value if isinstance(layer.value, dict) else ()
-        fits_the_root = all(find_targets(self.cls, (key,)) for key in keys)
-        return fits_the_root and not all(find_targets(self.cls, (*layer.at, key)) for key in keys)
-
-    def _yaml_layer(self, document: Document, at: KeyPath) -> Layer:
-        """Makes allowances for files that were written for OmegaConf and Hydra."""
-        layer = Layer({}, at, document=document) if document.data is None else Layer.of(document, at)
-        path = (*at, "defaults")
-        if not isinstance(layer.get(path), list):
-            return layer
-        targets = find_targets(self.cls, path)
-        if all(target.undeclared for target in targets):
-            message = "this defaults list is ignored: the files that Hydra would include are not read"
-            hint = "give those files before this one, and delete the list"
-            place = layer.place(path).details()
-            self.diagnostics.append(
-                Diagnostic("warning", "hydra-defaults", message, shown_key(path), hint=hint, **place)
-            )
-        if not targets:
-            layer.value = {key: value for key, value in layer.value.items() if key != "defaults"}
-        return layer
-
     def _default_list(self, path: KeyPath) -> list[Any]:
         targets = find_targets(self.cls, path, self.merged)
         if not targets or targets[0].undeclared or targets[0].trail[-1].required:
             return []
         default = snapshot(targets[0].trail[-1].default())
         return default if isinstance(default, list) else []
-
-    def _warn_of_lost_dash(self, setting: Setting, merged: Any) -> None:
-        """A flag turns every dash into an underscore, which is wrong for a name such as `X-Team`."""
-        if not (setting.is_flag and setting.targets and setting.targets[0].undeclared):
-            return
-        typed = split_key(setting.words[0].partition("=")[0])[-1]
-        is_name = typed != typed.lower() or not setting.targets[0].shape.opaque
-        if "-" in typed and (is_name or lookup(merged, (*setting.path[:-1], typed)) is not ABSENT):
-            flag = setting.words[0].partition("=")[0].rpartition(".")[0]
-            message = f"the key becomes {setting.path[-1]}, as a flag's dashes become underscores"
-            hint = f"""to keep {typed}, write {flag} '{{"{typed}": ...}}'"""
-            warning = Diagnostic(
-                "warning", "converted", message, shown_key(setting.path), hint=hint, origin=setting.label
-            )
-            self.diagnostics.append(warning)
 
 
 def _with_indices(path: KeyPath, holder: Any) -> KeyPath:

@@ -1,7 +1,8 @@
-"""A JSON Schema for what people write, which is looser than the resolved model in some ways and stricter in others."""
+"""A JSON Schema for config files, with their aliases, old keys and "None", for editors to check them by."""
 
 import json
 import re
+from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -9,13 +10,14 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from prime_configs.core.config import BaseConfig
-from prime_configs.core.descriptions import description_of
-from prime_configs.core.layouts import Key, layout_of
 from prime_configs.core.paths import ABSENT, KeyPath, dotted
-from prime_configs.core.shapes import Shape, require_schema
+from prime_configs.core.schema.descriptions import description_of
+from prime_configs.core.schema.fields import Key, fields_of
+from prime_configs.core.schema.section import Section
+from prime_configs.core.schema.shapes import Shape, require_schema
 from prime_configs.core.shorthands import Moved, Removed
 from prime_configs.core.tables import NONE
-from prime_configs.tools.keys import default_of
+from prime_configs.tools.keys.search import default_of, refuses_none
 
 Schema = dict[str, Any]
 
@@ -39,35 +41,43 @@ def json_schema(cls: type[BaseConfig]) -> Schema:
     """
     require_schema(cls)
     writer = _Writer(references=cls.__options__.references)
-    root = writer.table(cls)
-    head = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": cls.__name__}
-    schema: Schema = json.loads(json.dumps(head | root | {"$defs": writer.definitions}))  # So that no part is shared.
-    return schema
+    return writer.document(writer.table(cls), cls.__name__)
+
+
+def json_schema_of_any(classes: Sequence[type[BaseConfig]]) -> Schema:
+    """One JSON Schema for a folder in which each file is loaded as one of `classes`."""
+    writer = _Writer(references=any(cls.__options__.references for cls in classes))
+    return writer.document({"anyOf": [writer.section(cls) for cls in classes]}, "config")
 
 
 class _Writer:
     def __init__(self, *, references: bool) -> None:
         self.definitions: dict[str, Schema] = {}
-        self._names: dict[tuple[type[BaseConfig], str | None], str] = {}
+        self._names: dict[tuple[type[Section], str], str] = {}
         self._references = references
 
-    def table(self, cls: type[BaseConfig]) -> Schema:
-        layout = layout_of(cls)
+    def document(self, root: Schema, title: str) -> Schema:
+        head = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": title}
+        schema: Schema = json.loads(json.dumps(head | root | {"$defs": self.definitions}))  # So that no part is shared.
+        return schema
+
+    def table(self, cls: type[Section]) -> Schema:
+        fields = fields_of(cls)
         schema: Schema = {
             "type": "object",
-            "properties": {name: self._key(cls, key) for name, key in layout.keys.items()},
-            "additionalProperties": layout.extra != "forbid",
+            "properties": {name: self._key(cls, key) for name, key in fields.keys.items()},
+            "additionalProperties": fields.extra != "forbid",
         }
         # Backwards, because what one shorthand produces may be the input of a later one.
-        for shorthand in reversed(layout.shorthands):
+        for shorthand in reversed(fields.shorthands):
             if isinstance(shorthand, Moved):
                 schema = self._with_key(schema, shorthand.old, self._alias(schema, shorthand))
             elif isinstance(shorthand, Removed):
                 schema = self._with_key(schema, shorthand.key, {"description": f"Ignored: {shorthand.why}."})
         return schema
 
-    def _key(self, cls: type[BaseConfig], key: Key) -> Schema:
-        reads_none = cls.__options__.reads_none
+    def _key(self, cls: type[Section], key: Key) -> Schema:
+        reads_none = cls.__options__.reads_none and not refuses_none(cls, (key.name,))
         schema = self._value(key.shape, key, reads_none=reads_none)
         if description := description_of(cls, key.name):
             schema["description"] = description
@@ -80,7 +90,7 @@ class _Writer:
         if shape.opaque:
             return {}
         options = [_bounded({"type": _TYPES[scalar]}, shape) for scalar in shape.scalars]
-        options += [self._section(cls, _needed_tag(cls, shape, key)) for cls in shape.sections]
+        options += [self.section(cls, _tag_demands(cls, shape, key)) for cls in shape.sections]
         if shape.item:
             options.append(_bounded({"type": "array", "items": self._value(shape.item)}, shape))
         if shape.entry:
@@ -94,14 +104,15 @@ class _Writer:
             options.append(_REFERENCE)
         return options[0] if len(options) == 1 else {"anyOf": options}
 
-    def _section(self, cls: type[BaseConfig], needed_tag: str | None) -> Schema:
-        if (cls, needed_tag) not in self._names:
+    def section(self, cls: type[Section], demands: Schema | None = None) -> Schema:
+        identity = (cls, json.dumps(demands or {}))
+        if identity not in self._names:
             stem = re.sub(r"\W", "", cls.__name__, flags=re.ASCII)
             name = next(name for n in count(1) if (name := f"{stem}{n if n > 1 else ''}") not in self.definitions)
-            self._names[cls, needed_tag] = name
+            self._names[identity] = name
             self.definitions[name] = {}  # A section may hold itself.
-            self.definitions[name] = self.table(cls) | ({"required": [needed_tag]} if needed_tag else {})
-        return {"$ref": _DEFINITIONS + self._names[cls, needed_tag]}
+            self.definitions[name] = self.table(cls) | (demands or {})
+        return {"$ref": _DEFINITIONS + self._names[identity]}
 
     def _alias(self, table: Schema, move: Moved) -> Schema:
         found = self._keys_at(table, move.new)
@@ -120,7 +131,7 @@ class _Writer:
         return [key for option in schema.get("anyOf", ()) for key in self._keys_at(option, path)]
 
     def _with_key(self, schema: Schema, path: KeyPath, key: Schema) -> Schema:
-        """A copy that allows `key` at `path`. Other users of the sections on the way do not get it."""
+        """A copy of `schema` that allows `key` at `path`. Shared definitions are inlined, and not changed."""
         schema = self._inlined(schema)
         if "anyOf" in schema:
             return schema | {"anyOf": [self._with_key(option, path, key) for option in schema["anyOf"]]}
@@ -137,12 +148,21 @@ class _Writer:
         return target | {name: value for name, value in schema.items() if name != "$ref"} if target else schema
 
 
-def _needed_tag(variant: type[BaseConfig], shape: Shape, key: Key | None) -> str | None:
-    """The tag that a table has to give to count as this variant, if any."""
+def _tag_demands(variant: type[Section], shape: Shape, key: Key | None) -> Schema:
+    """The keywords that make a table give its tag in order to count as this variant."""
+    if shape.tag is None:
+        return {}
     if key is None or shape.tag_required:
-        return shape.tag
+        return {"required": [shape.tag]}
     # Without a default variant, the tag is left to other layers and to shorthands, like any key without a default.
-    return shape.tag if shape.variants.get(key.implied_tag, variant) is not variant else None
+    default = shape.variants.get(key.implied_tag, variant)
+    if default is variant:
+        return {}
+    if fields_of(variant).extra != "forbid":
+        return {"required": [shape.tag]}
+    # Only the variant's own keys demand it. Otherwise editors add "type is required" to any mistake in the table.
+    own = [name for name in fields_of(variant).keys if name not in fields_of(default).keys]
+    return {"dependentRequired": {name: [shape.tag] for name in own}} if own else {}
 
 
 def _bounded(schema: Schema, shape: Shape) -> Schema:
@@ -153,7 +173,7 @@ def _bounded(schema: Schema, shape: Shape) -> Schema:
 
 
 def _is_json(value: Any) -> bool:
-    """False for infinity, above all."""
+    """Whether strict JSON can hold the value. It cannot hold infinity, for one."""
     try:
         json.dumps(value, allow_nan=False)
     except (TypeError, ValueError):

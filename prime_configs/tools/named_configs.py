@@ -7,13 +7,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from prime_configs.core.diagnostics import ConfigError, Diagnostic
-from prime_configs.core.display import listed, nearest, shown
+from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic
+from prime_configs.core.errors.formatting import listed, nearest, shown
+from prime_configs.loading.formats.text_files import read_text
 from prime_configs.loading.loader import Policy
-from prime_configs.loading.text_files import read_text
-from prime_configs.releases import RELEASES
-from prime_configs.releases.choosing import Launch, Pin, Verdict, is_marked_partial, judge
-from prime_configs.releases.discovery import configs_in
+from prime_configs.loading.markers import is_marked_partial, markers_in
+from prime_configs.releases import RELEASES, Pin
+from prime_configs.releases.detect.files import configs_in
+from prime_configs.releases.detect.launch import Launch
+from prime_configs.releases.detect.release import Verdict, judge
 
 Folder = str | os.PathLike[str]
 
@@ -39,7 +41,7 @@ class NamedConfig:
         for line in map(str.strip, self._text.splitlines()):
             if line and not line.startswith("#"):
                 break
-            if re.search(r"\w", line) and not line.startswith("#:") and not is_marked_partial(line):
+            if re.search(r"\w", line) and not line.startswith("#:") and not any(markers_in(line)):
                 return line.lstrip("# \t")
         return ""
 
@@ -50,7 +52,7 @@ class NamedConfig:
 
     @property
     def kind(self) -> str | None:
-        """None if the file cannot be read."""
+        """Its kind, or None if the file cannot be read."""
         return self._verdict.kind
 
     @functools.cached_property
@@ -123,6 +125,27 @@ def find_config(name: str, search_dirs: Iterable[Folder] = ()) -> NamedConfig:
     )
 
 
+def release_of_example(config: NamedConfig) -> str | None:
+    """The release that one of the package's examples is written for. Those of the oldest have no folder."""
+    if not config.path.is_relative_to(_EXAMPLES):
+        return None
+    return config.name.rpartition("/")[0] or next(iter(RELEASES))
+
+
+def nearest_built_in(release: str) -> str:
+    """The release whose examples suit `release` best. For a checkout, that is taken to be the newest."""
+    return release if release in RELEASES else list(RELEASES)[-1]
+
+
+def find_config_for(release: str, name: str, search_dirs: Iterable[Folder] = ()) -> NamedConfig:
+    """Like `find_config`, but an example's bare name means the version of it for `release`, if there is one."""
+    config = find_config(name, search_dirs)
+    own_version = _EXAMPLES / nearest_built_in(release) / config.path.name
+    if config.path.parent == _EXAMPLES and own_version.is_file():
+        return NamedConfig(f"{own_version.parent.name}/{config.name}", own_version)
+    return config
+
+
 def _hint(name: str, names: list[str]) -> str:
     if os.path.isfile(name):
         return f"that is a file, which a launch line takes as @ {name}"
@@ -142,7 +165,7 @@ def _folders(search_dirs: Iterable[Folder]) -> list[Path]:
 
 
 def _configs_under(folders: list[Path]) -> list[NamedConfig]:
-    """A file that two folders lead to under the same name counts once."""
+    """The configs below the folders. A file that is reached twice under one name counts once."""
     unique: dict[tuple[str, str], NamedConfig] = {}
     for folder in folders:
         for path in _files_in(folder):

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from prime_configs.core.display import A_SECTION, listed, printable, shown
+from prime_configs.core.errors.formatting import A_SECTION, listed, printable, shown
 
 T = TypeVar("T")
 
@@ -19,6 +19,17 @@ class Page(NamedTuple):
     width: int = 80
     paint: Callable[[str, str], str] = lambda text, style: text
     """Gives text a style: bold, dim, ok, error or warning."""
+    has_null: bool = False
+    """Whether None is written as null, as in a dialect, where "None" is mere text."""
+
+    def shown(self, value: Any) -> str:
+        return shown(value, has_null=self.has_null)
+
+    def worded(self, value: Any) -> str:
+        """A masked value as text. An empty table stands for a section."""
+        if isinstance(value, list) and any(isinstance(item, dict) for item in value):
+            return f"[{len(value)} {'entry' if len(value) == 1 else 'entries'}]"
+        return A_SECTION if isinstance(value, dict) else self.shown(value)
 
     def row(self, text: str, note: str = "", indent: int = 0, style: str | None = None) -> list[str]:
         """The note goes in a column if it can, else beside the text, else below it."""
@@ -46,13 +57,6 @@ class Page(NamedTuple):
         return textwrap.wrap(line, self.width, subsequent_indent=below, break_long_words=False, break_on_hyphens=False)
 
 
-def worded(value: Any) -> str:
-    """A masked value, in which an empty table stands for a section."""
-    if isinstance(value, list) and any(isinstance(item, dict) for item in value):
-        return f"[{len(value)} {'entry' if len(value) == 1 else 'entries'}]"
-    return A_SECTION if isinstance(value, dict) else shown(value)
-
-
 def some_of(names: Sequence[str]) -> str:
     """`a, b and c`, ending in a count if there are many."""
     more = [f"{len(names) - _MOST_NAMED} more"] * (len(names) > _MOST_NAMED)
@@ -60,7 +64,7 @@ def some_of(names: Sequence[str]) -> str:
 
 
 def folded(items: Iterable[T], path_of: Callable[[T], str], gist: Callable[[T], Any]) -> Iterator[tuple[str, T, int]]:
-    """Each item's key, the item and 1; but just one, with `*` and a count, for many entries with the same `gist`."""
+    """Rows of a key, an item and a count. Many list entries with the same `gist` share one row, with `*` in its key."""
     groups: dict[tuple[str, Any], list[T]] = {}
     for item in items:
         pattern = re.sub(_ENTRY, lambda entry: "[*]" if entry[0].startswith("[") else "*", path_of(item))

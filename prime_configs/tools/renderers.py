@@ -1,4 +1,4 @@
-"""From our renderer configs to working renderers. The `renderers` package is imported only here, and only now."""
+"""Makes working renderers from our renderer configs. The `renderers` package is imported on first use."""
 
 import importlib
 from typing import Any, get_args
@@ -6,8 +6,8 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 
 from prime_configs.core.config import BaseConfig
-from prime_configs.core.diagnostics import ConfigError, Diagnostic
-from prime_configs.core.display import shortened, shown, shown_key
+from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic
+from prime_configs.core.errors.formatting import shortened, shown, shown_key
 from prime_configs.releases.common.renderer_rules import RendersPrompts
 from prime_configs.releases.common.renderers import Renderer
 
@@ -59,7 +59,7 @@ def _real_classes(package: Any) -> dict[str, type[BaseModel]]:
 
 
 def _converted(ours: Renderer, real: type[BaseModel]) -> BaseModel:
-    """Unwritten keys stay so where that gives the same value, because the package tells the two apart."""
+    """Our renderer config as the package's. It tells unwritten keys from written ones, so they stay unwritten."""
     fields = type(ours).model_fields | real.model_fields
     values = {key: value for key, value in ours if key in ours.model_fields_set or value != fields[key].default}
     try:

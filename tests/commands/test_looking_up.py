@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from jsonschema import Draft202012Validator
 
 import prime_configs as pc
 
@@ -87,3 +88,31 @@ def test_init_writes_once(run):
     assert (again.status, again.json["results"][0]["diagnostics"][0]["code"]) == (1, "exists")
     assert Path("lora.toml").read_text() == first
     assert run("init lora old/run.toml --json").json["file"] == str(Path("old/run.toml"))
+
+
+@pytest.mark.parametrize(("pin", "name"), [(None, "0.8/rl"), ("0.8", "0.8/rl"), ("0.5.1", "rl")])
+def test_init_and_list_lead_to_the_pinned_or_newest_release(run, write, pin, name):
+    if pin:
+        write("pyproject.toml", f"[tool.prime-configs]\nrelease = '{pin}'\n")
+    assert run("init rl --json").json["name"] == name
+    assert run("validate rl.toml").status == 0
+    assert run("list --json").json["configs"][0]["release"] == (pin or "0.8")
+    assert run("validate --config rl --isolated --json").json["results"][0]["release"] == "0.5.1"
+
+
+def test_init_says_when_an_example_is_for_another_release(run):
+    assert "migrate server-tokenizing.toml --to 0.8" in run("init server-tokenizing").err
+    assert run("init 0.8/rl --release 0.5.1").err == "it is written for release 0.8, not 0.5.1\n"
+
+
+def test_one_schema_covers_a_folder_of_every_kind(run):
+    validator = Draft202012Validator(run("schema any").json)
+    assert all(map(validator.is_valid, ({"trainer": {}}, {"data": {"name": "a"}}, {"parallel": {"tp": 2}})))
+    assert not any(map(validator.is_valid, ({"trainer": {}, "data": {}}, {"data": {"nmae": "a"}})))
+
+
+def test_a_later_key_is_not_mistaken_for_a_typo_or_for_another_tools(run, write):
+    write("runs/serve.toml", "[vllm]\nmodel = 'a'\n")
+    assert "--release ../prime-rl" in run("keys monitors.wandb").err
+    assert "did you mean" in run("keys inference.seeed").err
+    assert "newer than 0.8" in run("validate runs").out

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import prime_configs as pc
-from prime_configs.commands import failures, validation
+from prime_configs.commands import failures, validate
 from prime_configs.commands.main import COMMANDS
 
 
@@ -50,7 +50,7 @@ def test_help_does_without_pydantic(words):
         ("validate old.toml --ignore no-efect", "did you mean no-effect?"),
         ("show old.toml new.toml", "write @ before each"),
         ("--strict validate old.toml", "prime-configs validate --strict"),
-        ("validate uv run rl @ old.toml", 'leave out "uv run rl"'),
+        ("validate uv run eval @ old.toml", "none of prime-rl's entry points"),
         ("validate ''", "a path is empty"),
         ("show old.toml --partial", "--partial is an option of validate"),
         ("explain old.toml trainer.optim.lr", "--key trainer.optim.lr"),
@@ -102,7 +102,7 @@ def test_an_overlay_is_shown_on_a_base(run, write, config):
 
 
 def test_a_bug_shows_its_traceback_only_on_request(run, monkeypatch):
-    monkeypatch.setattr(validation, "split_paths", lambda words: 1 / 0)
+    monkeypatch.setattr(validate, "split_paths", lambda *words: 1 / 0)
     assert run("validate old.toml") == (
         1,
         "",
@@ -121,10 +121,10 @@ def test_a_full_disk_gives_no_traceback(run, monkeypatch):
 
 
 def test_ctrl_c_ends_quietly(run, monkeypatch):
-    def interrupt(words):
+    def interrupt(*words):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(validation, "split_paths", interrupt)
+    monkeypatch.setattr(validate, "split_paths", interrupt)
     assert run("validate old.toml") == (130, "", "")
 
 

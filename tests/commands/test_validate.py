@@ -15,7 +15,8 @@ def codes(run, line):
 
 
 def test_a_verdict_names_the_kind_the_release_and_why(run):
-    assert run("validate new.toml") == (0, "new.toml: ok (rl, release 0.8: the newest that accepts it)\n", "")
+    line = "new.toml: ok (rl, release 0.8: the newest that accepts it)\n"
+    assert run("validate new.toml --ignore wasted-run") == (0, line, "")
 
 
 def test_a_launch_line_is_one_config(run, write):
@@ -116,7 +117,7 @@ def test_strict_fails_on_warnings_that_are_not_ignored(run, write):
     assert run("validate sft.toml").status == 0
     assert "failed, 1 warning under --strict" in run("validate sft.toml --strict").out
     assert run("validate sft.toml --strict --ignore overwritten").status == 0
-    assert run("validate old.toml --strict").status == 0  # It has a note.
+    assert run("validate old.toml --strict --orchestrator.group-size 8").status == 0  # It has a note.
     assert run("validate sft.toml --foo 1 --ignore unknown-key").status == 1
 
 

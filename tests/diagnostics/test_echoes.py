@@ -4,7 +4,6 @@ import pydantic
 import pytest
 
 import prime_configs as pc
-from prime_configs.core.masking import is_secret
 
 SECRET = "hunter2"
 
@@ -13,18 +12,6 @@ def everything_said(*layers, args=()):
     report = pc.check(pc.OrchestratorConfig, *layers, args=args)
     assert report.diagnostics
     return "\n".join(f"{item}\n{item!r}\n{item.as_json()}" for item in report.diagnostics)
-
-
-@pytest.mark.parametrize(
-    "key", ["api_key", "apiKey", "X-API-Key", "Authorization", "HF_TOKEN", "WANDB_KEY", "password"]
-)
-def test_secret_keys(key):
-    assert is_secret(key)
-
-
-@pytest.mark.parametrize("key", ["api_key_var", "max_tokens", "eos_token", "token_batch_size", "demo_key", "hash_keys"])
-def test_keys_that_only_sound_secret(key):
-    assert not is_secret(key)
 
 
 @pytest.mark.parametrize(

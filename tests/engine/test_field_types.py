@@ -122,7 +122,7 @@ def test_a_secret_is_not_echoed_whatever_its_key_is_called():
     assert "hunter2" not in str(check(Account, {"login": "hunter2"}).diagnostics)
 
 
-def test_constraints():
+def test_constraints_are_enforced():
     class Bounded(BaseConfig):
         share: float = Field(0.5, gt=0, le=1)
         name: str = Field("a", pattern="^[a-z]+$")
@@ -135,7 +135,7 @@ def test_constraints():
     assert Bounded(batch=16).parts["a"].twice == 2
 
 
-def test_aliases():
+def test_aliases_are_read_and_saved():
     class Aliased(BaseConfig):
         lr: float = Field(0.1, alias="learning_rate")
         steps: int = Field(1, validation_alias=AliasChoices("n", "iterations"))
@@ -169,7 +169,7 @@ def test_an_alias_generator_and_other_model_options():
     assert reloaded(config) == [config, config]
 
 
-def test_arbitrary_types():
+def test_an_arbitrary_object_is_kept_and_followed():
     class Holder(BaseConfig):
         model_config = ConfigDict(arbitrary_types_allowed=True)
         mesh: SimpleNamespace | None = None
@@ -187,7 +187,7 @@ class Tree(BaseConfig):
     next: Tree | None = None
 
 
-def test_recursive_sections():
+def test_a_section_can_hold_itself():
     config = load(Tree, {"children": [{"next": {"value": 1}}]}, args=["named.a.next.value=2"])
     assert (config.children[0].next.value, config.named["a"].next.value) == (1, 2)
     assert reloaded(config) == [config, config]
@@ -200,7 +200,7 @@ class Box(BaseConfig, Generic[T]):
     __rules__ = [Follows("spare", "content")]
 
 
-def test_generics():
+def test_a_generic_section_takes_its_type():
     assert Box[int](content="3").spare == 3
     assert load(Box[Later], args=["content.size=2"]).spare.twice == 4
     assert Box(content="x").content == "x"
@@ -243,7 +243,7 @@ def test_unions_that_only_pydantic_can_tell_apart():
     assert problems(Unions, {"mixed": {"kind": "up"}}) == {"mixed.kind": "bad-value"}
 
 
-def test_computed_fields():
+def test_computed_fields_are_dumped_but_not_saved():
     class Batch(BaseConfig):
         size: int = 2
 

@@ -1,5 +1,7 @@
 import copy
+import dataclasses
 import sys
+import types
 from fractions import Fraction
 from typing import Any, ClassVar, Literal
 
@@ -64,11 +66,15 @@ def test_the_callers_target_and_arguments_win_and_are_not_looked_into():
 @pytest.mark.parametrize(
     ("config", "expected"),
     [
-        ({"_target_": "library.inner.thing"}, "inner"),
-        ({"_target_": "library.Model.pretrained", "name": "a"}, "a"),
-        ({"_target_": "library.ordered", "first": 1, "third": 4}, (1, 2, 4)),
-        ({"_target_": "fractions.Fraction", "numerator": 1, "denominator": 2}, Fraction(1, 2)),
-        ([made("a")], [("a", ())]),
+        pytest.param({"_target_": "library.inner.thing"}, "inner", id="a name in a submodule"),
+        pytest.param({"_target_": "library.Model.pretrained", "name": "a"}, "a", id="a class method"),
+        pytest.param(
+            {"_target_": "library.ordered", "first": 1, "third": 4}, (1, 2, 4), id="positional-only parameters"
+        ),
+        pytest.param(
+            {"_target_": "fractions.Fraction", "numerator": 1, "denominator": 2}, Fraction(1, 2), id="a class"
+        ),
+        pytest.param([made("a")], [("a", ())], id="in a list"),
     ],
 )
 def test_what_can_be_a_target(config, expected):
@@ -159,3 +165,42 @@ def test_an_error_in_a_loaded_config_has_its_line(write):
 
     error = refusal(load(Run, write("run.toml", "[model]\nname = 'a'\nsize = 3\n")).model)
     assert (error.file, error.line, error.path, error.code) == ("run.toml", 3, "model.size", "unknown-argument")
+
+
+@dataclasses.dataclass
+class Engine:
+    size: int = 1
+    offload: bool = False
+
+
+@dataclasses.dataclass
+class Actor:
+    epochs: int = 1
+    learning_rate: float = 0.1
+    engine: Engine = dataclasses.field(default_factory=lambda: Engine(size=8))
+
+
+@pytest.fixture
+def actor_target(monkeypatch):
+    monkeypatch.setitem(sys.modules, "trainers", types.SimpleNamespace(Actor=Actor))
+    return {"_target_": "trainers.Actor"}
+
+
+def test_a_dataclass_that_the_config_names_is_built_like_one_that_is_passed(actor_target):
+    keys = {"epochs": "3", "engine": {"offload": "true"}}
+    assert instantiate(actor_target | keys) == instantiate(keys, Actor) == Actor(3, engine=Engine(8, True))
+
+
+def test_a_dataclass_that_the_config_names_has_its_types_checked_at_any_depth(actor_target):
+    with pytest.raises(ConfigError) as raised:
+        instantiate({"actors": [actor_target | {"epochs": "ten", "engine": {"offload": "Flase"}}]})
+    found = [(item.code, item.path) for item in raised.value.diagnostics]
+    assert found == [("bad-value", "actors.0.epochs"), ("bad-value", "actors.0.engine.offload")]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"), [("epoch", "epochs"), ("num_epochs", "epochs"), ("lr_rate", "learning_rate")]
+)
+def test_an_unknown_argument_gets_the_nearest_one(typed, meant):
+    with pytest.raises(ConfigError, match=rf"did you mean {meant}\?"):
+        instantiate({typed: 1}, Actor)

@@ -6,7 +6,7 @@ import pytest
 from pydantic import Field, ValidationError
 
 from prime_configs import BaseConfig, Follows, Names, check, derive, dumps, load, loads, override, reject, sets, warn
-from prime_configs.core.records import trace_of
+from prime_configs.core.provenance import trace_of
 
 
 def problems(cls, *layers, **options):
@@ -42,9 +42,9 @@ class Batch(BaseConfig):
 @pytest.mark.parametrize(
     ("table", "expected"),
     [
-        ({"gpus": "x"}, {"gpus": "bad-value"}),
-        ({"batch": 7}, {"batch": "conflict"}),
-        ({"batch": 64, "gpu": 8}, {"gpu": "unknown-key"}),
+        pytest.param({"gpus": "x"}, {"gpus": "bad-value"}, id="a bad value"),
+        pytest.param({"batch": 7}, {"batch": "conflict"}, id="a broken rule"),
+        pytest.param({"batch": 64, "gpu": 8}, {"gpu": "unknown-key"}, id="a misspelt key"),
     ],
 )
 def test_one_mistake_gives_one_error_and_other_rules_still_run(table, expected):
@@ -170,15 +170,15 @@ def test_a_followed_value_that_does_not_fit_blames_its_source():
 @pytest.mark.parametrize(
     ("rule", "complaint"),
     [
-        (Follows("a", "train.lenght"), "did you mean train.length"),
-        (Follows("tset.length", "a"), "did you mean test.length"),
-        (Follows("envs.length", "a"), "has no key envs.length"),
-        (Follows("a", "envs.*.length"), "whole list"),
-        (Follows("free.x", "a"), "set it with derive"),
-        (Follows("needed", "a"), "needs a default"),
-        (Names("a", among="pool"), "did you mean pools"),
-        (Names("a", among="envs", by="size"), "has no key envs.*.size"),
-        (lambda config: [derive("e", 1, why="")], "a rule derives e"),
+        pytest.param(Follows("a", "train.lenght"), "did you mean train.length", id="a misspelt source"),
+        pytest.param(Follows("tset.length", "a"), "did you mean test.length", id="a misspelt target"),
+        pytest.param(Follows("envs.length", "a"), "has no key envs.length", id="a list without a star"),
+        pytest.param(Follows("a", "envs.*.length"), "whole list", id="a star in a source"),
+        pytest.param(Follows("free.x", "a"), "set it with derive", id="a target in an open table"),
+        pytest.param(Follows("needed", "a"), "needs a default", id="a required target"),
+        pytest.param(Names("a", among="pool"), "did you mean pools", id="a misspelt table of names"),
+        pytest.param(Names("a", among="envs", by="size"), "has no key envs.*.size", id="an unknown key for names"),
+        pytest.param(lambda config: [derive("e", 1, why="")], "a rule derives e", id="a derived key that is not there"),
     ],
 )
 def test_a_mistake_in_the_schema_is_not_silent(rule, complaint):

@@ -45,7 +45,7 @@ def test_an_error_names_the_key_as_it_was_written():
         ("layer", [NEW, OLD], 2, {}),
     ],
 )
-def test_both_spellings(both, layers, size, told):
+def test_both_spellings_are_settled_as_declared(both, layers, size, told):
     engine, found = outcome(Moved("size", "engine.size", deprecated=False, both=both), *layers)
     assert (engine and engine.size, found) == (size, told)
 

@@ -8,14 +8,16 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import prime_configs as pc
-from prime_configs.core.layouts import walk_keys
 from prime_configs.core.paths import leaves, lookup
-from prime_configs.loading import json_source, toml_source
+from prime_configs.core.schema.fields import walk_keys
+from prime_configs.loading.formats import json as json_format
+from prime_configs.loading.formats import toml as toml_format
 from prime_configs.loading.loader import Policy
-from prime_configs.loading.toml_writer import format_key, format_value, write_toml
-from prime_configs.releases import RELEASES
-from prime_configs.releases.choosing import Launch, Pin, judge
-from prime_configs.releases.launch_line import launch_line_warnings
+from prime_configs.loading.saving.toml_writer import format_key, format_value, write_toml
+from prime_configs.releases import RELEASES, Pin
+from prime_configs.releases.detect.launch import Launch
+from prime_configs.releases.detect.release import judge
+from prime_configs.releases.flag_warnings import launch_line_warnings
 
 seeded = settings(
     derandomize=True, database=None, deadline=None, max_examples=200, suppress_health_check=list(HealthCheck)
@@ -115,10 +117,10 @@ SPELLINGS = [
 def test_toml_positions_agree_with_the_parser(table, spell):
     text = spell(table)
     assert tomli.loads(text) == table
-    positions = toml_source.positions(text)
+    key_spans = toml_format.key_spans(text)
     for path, value in leaves(table):
         if path and value != {}:
-            key, span = positions[path]
+            key, span = key_spans[path]
             assert tomli.loads(f"v = {text[span.start : span.end]}")["v"] == value
             if isinstance(path[-1], str):
                 assert next(leaves(tomli.loads(f"{text[key.start : key.end]} = 0")))[0][-1] == path[-1]
@@ -129,7 +131,7 @@ def test_toml_positions_agree_with_the_parser(table, spell):
 def test_json_positions_agree_with_the_parser(table, indent):
     text = json.dumps(table, indent=indent, default=str)
     data = json.loads(text)
-    positions = json_source.positions(text)
-    assert positions.keys() >= {path for path, _ in leaves(data) if path}
-    for path, position in positions.items():
-        assert json.JSONDecoder().raw_decode(text, position.value.start)[0] == lookup(data, path)
+    key_spans = json_format.key_spans(text)
+    assert key_spans.keys() >= {path for path, _ in leaves(data) if path}
+    for path, spans in key_spans.items():
+        assert json.JSONDecoder().raw_decode(text, spans.value.start)[0] == lookup(data, path)

@@ -138,10 +138,12 @@ def test_a_whole_config_after_a_bare_section_flag_is_explained(write):
 @pytest.mark.parametrize(
     ("layers", "line", "expected"),
     [
-        ([{"ckpt": {"interval": 5}}, {"ckpt": {}}], "", 5),
-        ([{"ckpt": {"interval": 5}}, {"ckpt": "None"}, {"ckpt": {}}], "", None),
-        ([{"ckpt": {"interval": 5}}], "--no-ckpt --ckpt.keep-last 1", 5),
-        ([{"ckpt": {"interval": "often"}}], "--ckpt.interval 3", 3),
+        pytest.param([{"ckpt": {"interval": 5}}, {"ckpt": {}}], "", 5, id="an empty table changes nothing"),
+        pytest.param(
+            [{"ckpt": {"interval": 5}}, {"ckpt": "None"}, {"ckpt": {}}], "", None, id="None in between resets it"
+        ),
+        pytest.param([{"ckpt": {"interval": 5}}], "--no-ckpt --ckpt.keep-last 1", 5, id="a flag cancels another"),
+        pytest.param([{"ckpt": {"interval": "often"}}], "--ckpt.interval 3", 3, id="a bad value is overridden"),
     ],
 )
 def test_tables_merge_and_only_the_result_is_validated(layers, line, expected):

@@ -122,7 +122,7 @@ def test_inline_tables_may_span_lines(write):
     ],
     ids=range(8),
 )
-def test_limits(write, name, text):
+def test_input_beyond_a_limit_is_refused(write, name, text):
     assert only_diagnostic(write(name, text)).code == "too-large"
 
 

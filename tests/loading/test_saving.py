@@ -47,13 +47,22 @@ def test_a_true_null_on_a_shared_key_is_left_out():
 @pytest.mark.parametrize(
     ("cls", "given", "key"),
     [
-        (pc.InferenceConfig, {"vllm_extra": {"a": {"b": None}}}, "vllm_extra.a.b"),
-        (pc.InferenceConfig, {"vllm_extra": {"a": [1, None]}}, "vllm_extra.a.1"),
-        (pc.InferenceConfig, {"vllm_extra": {"a": object()}}, "vllm_extra.a"),
-        (pc.InferenceConfig, {"vllm_extra": {"a": {1: 2}}}, "vllm_extra.a"),
-        (pc.InferenceConfig, {"vllm_extra": {"a": ["\ud800"]}}, "vllm_extra.a.0"),
-        (pc.InferenceConfig, {"seed": 10**5000}, "seed"),
-        (pc.RLConfig, PARTS | {"wandb": {"project": None}}, "wandb.project"),
+        pytest.param(
+            pc.InferenceConfig, {"vllm_extra": {"a": {"b": None}}}, "vllm_extra.a.b", id="a null in an open table"
+        ),
+        pytest.param(pc.InferenceConfig, {"vllm_extra": {"a": [1, None]}}, "vllm_extra.a.1", id="a null in a list"),
+        pytest.param(pc.InferenceConfig, {"vllm_extra": {"a": object()}}, "vllm_extra.a", id="an object"),
+        pytest.param(pc.InferenceConfig, {"vllm_extra": {"a": {1: 2}}}, "vllm_extra.a", id="a key that is no text"),
+        pytest.param(
+            pc.InferenceConfig, {"vllm_extra": {"a": ["\ud800"]}}, "vllm_extra.a.0", id="half a surrogate pair"
+        ),
+        pytest.param(pc.InferenceConfig, {"seed": 10**5000}, "seed", id="a huge integer"),
+        pytest.param(
+            pc.RLConfig,
+            PARTS | {"wandb": {"project": None}},
+            "wandb.project",
+            id="a null that neither spelling brings back",
+        ),
     ],
 )
 def test_what_toml_cannot_hold_is_an_error_naming_the_key(cls, given, key):

@@ -5,6 +5,12 @@ from typing import NamedTuple
 
 import tomli
 
+from prime_configs import schema_for
+from prime_configs.releases import RELEASES
+from prime_configs.releases.old_keys.draft import Draft
+from prime_configs.releases.old_keys.revisions import Revision
+from prime_configs.releases.old_keys.written_for import infer_source
+
 
 class Example(NamedTuple):
     title: str
@@ -14,6 +20,12 @@ class Example(NamedTuple):
     outcome: str
     words: str
     new: dict
+
+    def draft(self, table):
+        """Where the target is not built in, 0.8 answers the few questions that need fields."""
+        target = Revision(self.target)
+        target.schema = lambda kind: schema_for(kind, self.target if self.target in RELEASES else "0.8")
+        return Draft(table, self.kind, target, source=infer_source(table, self.kind, target))
 
 
 def _table(lines, kind):
@@ -32,4 +44,6 @@ def _read(path):
         yield Example(f"{path.stem} {head}", kind, path.stem, _table(old, kind), outcome, words, _table(new, kind))
 
 
-EXAMPLES = [example for path in sorted(Path(__file__).parent.glob("examples/*.txt")) for example in _read(path)]
+ALL_EXAMPLES = [example for path in sorted(Path(__file__).parent.glob("examples/*.txt")) for example in _read(path)]
+EXAMPLES = [example for example in ALL_EXAMPLES if example.target in RELEASES]
+"""Those whose result a built-in release can judge."""

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from prime_configs.releases import RELEASES
-from prime_configs.releases.upgrading.history import defaults_of, steps_of
+from prime_configs.core.paths import ABSENT
+from prime_configs.releases.old_keys.versions import TABLES, table_of
 
 PAGE = Path(__file__).parents[2] / "docs" / "migrating.md"
 MARKER = "<!-- The rest of this page is generated: python tests/migrations/doc_tables.py -->\n"
@@ -11,20 +11,31 @@ MARKER = "<!-- The rest of this page is generated: python tests/migrations/doc_t
 
 def page():
     parts = [PAGE.read_text(encoding="utf-8").partition(MARKER)[0] + MARKER]
-    for release in RELEASES:
-        rows = [(_sections(step), step.trigger, step.outcome(), step.since) for step in steps_of(release)]
+    for release in TABLES:
+        rows = [
+            (_sections(step), step.trigger, step.outcome(), step.milestone.version) for step in table_of(release).STEPS
+        ]
         parts.append(_table(f"Old keys: to {release}", ("In", "Old", "What to do", "Since"), rows))
     rows = [
-        (_sections(default), f"`{default.key}`", default.before, default.after, default.since)
-        for release in RELEASES
-        for default in defaults_of(release)
+        (
+            _sections(default),
+            f"`{default.key.split()[0]}`",
+            default.before,
+            default.after,
+            "no" if default.keep is ABSENT else "yes",
+            default.milestone.version,
+        )
+        for release in TABLES
+        for default in table_of(release).CHANGED_DEFAULTS
     ]
-    parts.append(_table("Changed defaults", ("In", "Key", "Before", "After", "Since"), rows))
+    parts.append(_table("Changed defaults", ("In", "Key", "Before", "After", "Can be kept", "Since"), rows))
     return "\n".join(parts)
 
 
 def _sections(row):
-    return ", ".join(dict.fromkeys(home.section for home in row.scope)).replace("training env, evaluation env", "env")
+    return ", ".join(dict.fromkeys(section.name for section in row.scope)).replace(
+        "training env, evaluation env", "env"
+    )
 
 
 def _table(title, columns, rows):

@@ -2,7 +2,7 @@
 
 import itertools
 
-from prime_configs.loading.toml_writer import format_key, format_value
+from prime_configs.loading.saving.toml_writer import format_key, format_value
 
 
 def spell(table, random):

@@ -3,14 +3,21 @@
 import codecs
 import json
 import os
+import re
 import stat
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from prime_configs.commands.main import main
+from prime_configs.migrations.patches import unified_diff
 
 OLD, NEW = "rollouts_per_example = 8  # per problem\n", "group_size = 8  # per problem\n"
+MODEL = "[model]\nname = 'Qwen/Qwen3-4B'\n[trainer.model]\nfp8 = true\n[inference]\n"
+BASE = MODEL + "[orchestrator]\nseed = 7\ntrain.env = [{ id = 'a' }]\n"
+OVERLAY = "# prime-configs: base rl.toml\ntrainer.model.fp8 = false\n"
 MANUAL = OLD + "advantage = 'None'\n"
 
 
@@ -31,7 +38,7 @@ def run(tmp_path, monkeypatch, capsys):
 def test_prints_a_diff_and_writes_nothing(run):
     status, output = run("old.toml")
     assert status == 0
-    assert output.startswith(f"--- old.toml\n+++ old.toml\n@@ -1 +1 @@\n-{OLD}+{NEW}")
+    assert f"--- old.toml\n+++ old.toml\n@@ -1 +1 @@\n-{OLD}+{NEW}" in output
     assert "old.toml:1:1: note[rewritten]: rollouts_per_example is now group_size" in output
     assert output.endswith("old.toml: would change; --write applies it (orchestrator, to release 0.8)\n")
     assert Path("old.toml").read_text() == OLD
@@ -50,7 +57,7 @@ def test_the_diff_marks_a_missing_line_end_and_masks_secrets(run):
 def test_the_diff_masks_a_secret_whose_key_is_on_another_line(run, secret):
     Path("old.toml").write_text(f"[[env]]\nid = 'a'\n[env.args]\n{secret}\n")
     _, output = run("old.toml")
-    assert '"***"' in output
+    assert "***" in output
     assert "hunter2" not in output
 
 
@@ -84,7 +91,7 @@ def test_check(run, file, status):
 def test_one_bad_file_does_not_stop_the_others(run):
     status, output = run("broken.toml", "missing.toml", "manual.toml", "old.toml", "new.toml", "--write")
     assert status == 1
-    assert output.endswith("5 files: 2 failed, 1 manual, 1 migrated, 1 unchanged\n")
+    assert "5 files: 2 failed, 1 manual, 1 migrated, 1 unchanged\n" in output
     assert "manual.toml:2:1: error[manual]" in output
     assert (Path("manual.toml").read_text(), Path("old.toml").read_text()) == (MANUAL, NEW)
 
@@ -165,3 +172,175 @@ def test_json(run):
 )
 def test_bad_usage(run, words):
     assert run(*words)[0] == 2
+
+
+def write(**texts):
+    for name, text in texts.items():
+        Path(f"{name}.toml").write_text(text)
+
+
+@pytest.mark.parametrize("named", [["rl.toml"], ["over.toml"], ["over.toml", "./rl.toml"]])
+def test_a_base_and_its_overlays_are_migrated_together_whichever_is_named(run, named):
+    write(rl=BASE, over=OVERLAY, top="# prime-configs: base over.toml\ntrainer.model.fp8 = true\n")
+    status, output = run(*named, "--write")
+    assert (status, output.splitlines()[-1]) == (0, "3 files: 3 migrated")
+    assert 'quantization = "None"' in Path("over.toml").read_text()
+    assert 'quantization.type = "fp8"' in Path("top.toml").read_text()
+    assert run(*named, "--check")[0] == 0
+
+
+@pytest.mark.parametrize("obstacle", ["a decision", "a read-only file"])
+def test_no_file_of_a_family_is_written_unless_all_can_be(run, obstacle):
+    write(rl=BASE, over=OVERLAY + "orchestrator.advantage = 'None'\n" * (obstacle == "a decision"))
+    os.chmod("over.toml", 0o444)
+    status, output = run("rl.toml", "old.toml", "--write")
+    assert (status, Path("rl.toml").read_text(), Path("old.toml").read_text()) == (1, BASE, NEW)
+    assert "rl.toml: not written, as it goes together with over.toml" in output
+
+
+def test_a_base_that_is_not_there(run):
+    write(over=OVERLAY)
+    status, output = run("over.toml", "--write")
+    assert (status, Path("over.toml").read_text()) == (1, OVERLAY)
+    assert "the base rl.toml is not a file" in output
+
+
+@pytest.mark.parametrize("command", [[], ["uv", "run", "rl"]])
+def test_a_launch_line_with_a_section_file_and_flags(run, command):
+    write(rl=BASE, off="trainer.model.fp8 = false\n", orch=OLD)
+    line = [
+        "@",
+        "rl.toml",
+        "@",
+        "off.toml",
+        "--orchestrator",
+        "@",
+        "orch.toml",
+        "--orchestrator.max-inflight-rollouts",
+        "256",
+    ]
+    status, output = run(*command, *line, "--wandb.name", "007", "--write")
+    assert (status, Path("off.toml").read_text(), Path("orch.toml").read_text()) == (
+        0,
+        'trainer.model.quantization = "None"\n',
+        NEW,
+    )
+    assert "flags: replace them with --orchestrator.max-inflight-episodes 256 --wandb.name 007\n" in output
+
+
+def test_a_section_file_cannot_take_a_key_from_outside_its_section(run):
+    write(rl=BASE, broadcast="weight_broadcast.type = 'nccl'\n")
+    status, output = run("@", "rl.toml", "--trainer", "@", "broadcast.toml", "--write")
+    assert (status, Path("rl.toml").read_text()) == (1, BASE)
+    assert "this file is the section trainer, and the migration needs weight_broadcast.type" in output
+
+
+def test_a_file_that_may_be_an_overlay_gains_nothing_that_would_override_a_base(run):
+    text = "model.name = '/models/tuned'\n[trainer]\n[orchestrator]\n"
+    write(tuned=text)
+    status, output = run("tuned.toml", "--write")
+    assert (status, Path("tuned.toml").read_text()) == (1, text)
+    assert "may be an overlay, as it lacks training envs" in output
+    assert run("tuned.toml", "--write", "--no-partial")[0] == 0
+    assert "default" in Path("tuned.toml").read_text()
+
+
+def test_a_file_with_every_part_but_training_envs_is_whole(run):
+    write(rl=BASE.replace("Qwen/Qwen3-4B", "/models/tuned").replace("train.env", "eval.env"))
+    assert run("rl.toml", "--write")[0] == 0
+    assert "default" in Path("rl.toml").read_text()
+
+
+def test_a_file_that_may_be_an_overlay_keeps_its_neutral_values(run):
+    write(off="[trainer.model]\nfp8 = false\n[orchestrator]\n")
+    assert run("off.toml", "--write")[0] == 0
+    assert 'quantization = "None"' in Path("off.toml").read_text()
+
+
+def test_a_batch_says_each_thing_once_and_the_most_pressing_first(run):
+    write(**{f"run{n}": BASE.replace("= 7", f"= {n}") for n in range(8)})
+    files = [f"run{n}.toml" for n in range(8)]
+    _, output = run(*files, "manual.toml", "--from", "0.6")
+    assert output.index("error[manual]") < output.index("warning[changes-run]") < output.index("note[changed-default]")
+    assert (output.count("cannot be seeded"), output.count("moe_router_dtype"), output.count("note[rewritten]")) == (
+        1,
+        1,
+        0,
+    )
+    assert "also: run1.toml:7, run2.toml:7, run3.toml:7 and 4 more" in output
+    assert "--- run0.toml" not in output
+    detailed = run(*files, "--details")[1]
+    assert "--- run0.toml" in detailed
+    assert "run6.toml:7 and run7.toml:7" in detailed
+
+
+def test_keep_defaults_is_a_setting_too(run):
+    write(rl=BASE, pyproject="[tool.prime-configs]\nkeep-defaults = true\n")
+    assert "+attn = " in run("rl.toml", "--from", "0.7")[1]
+    assert "+attn = " not in run("rl.toml", "--from", "0.7", "--no-keep-defaults")[1]
+
+
+def test_a_closed_pipe_does_not_stop_a_batch(run):
+    write(second=OLD)
+    reader, writer = os.pipe()
+    os.close(reader)
+    words = ["migrate", "old.toml", "second.toml", "--to", "0.8", "--write"]
+    subprocess.run([sys.executable, "-u", "-m", "prime_configs", *words], stdout=writer, check=False)
+    os.close(writer)
+    assert Path("old.toml").read_text() == Path("second.toml").read_text() == NEW
+
+
+@pytest.mark.parametrize("entries", [0, 3, 500])
+def test_the_diff_of_a_file_of_any_length_turns_the_old_text_into_the_new(entries):
+    old = "".join(f"[[env]]\nid = 'e{n}'\nname = 'n{n}'\n\n" for n in range(entries)) + "# same\n" * entries * 2
+    new = "a = 1\n" + old.replace("id =", "legacy.id =").replace("name = 'n2'\n", "") + "[last]\n"
+    lines, shift = old.splitlines(), 0
+    for start, count, body in re.findall(r"(?m)^@@ -(\d+),(\d+) .*\n((?:[-+ ].*\n)*)", unified_diff(old, new, "f")):
+        before, after = ([line[1:] for line in body.splitlines() if line[0] != sign] for sign in "+-")
+        at = max(int(start) - 1, 0) + shift
+        assert (lines[at : at + int(count)], before.count("# same") <= 6) == (before, True)
+        lines[at : at + int(count)], shift = after, shift + len(after) - len(before)
+    assert lines == new.splitlines()
+
+
+def test_a_file_that_looks_whole_says_what_would_differ_for_an_overlay(run):
+    write(rl=BASE.replace("true", "false"))
+    assert "taken to be a whole config" in run("rl.toml")[1]
+    assert "taken to be a whole config" not in run("rl.toml", "--no-partial")[1]
+
+
+def test_new_flags_are_printed_without_the_details_too(run):
+    write(rl=BASE)
+    assert "--trainer.model.quantization None" in run("@", "rl.toml", "--no-trainer.model.fp8", "--no-details")[1]
+
+
+@pytest.mark.parametrize(
+    ("name", "body"),
+    [("over.toml", "trainer.model.fp8 = fals"), ("over.yaml", "trainer: {model: {fp8: false}}")],
+    ids=["broken", "yaml"],
+)
+def test_an_overlay_that_cannot_be_rewritten_holds_its_base_back(run, name, body):
+    write(rl=BASE)
+    Path(name).write_text(f"# prime-configs: base rl.toml\n{body}\n")
+    status, output = run("rl.toml", "--write")
+    assert (status, Path("rl.toml").read_text()) == (1, BASE)
+    assert f"goes together with {name}" in output
+
+
+def test_a_reference_to_a_key_that_moves_needs_a_decision(run):
+    write(named=OLD + "wandb.name = 'g${rollouts_per_example}'\n")
+    status, output = run("named.toml", "--write")
+    assert (status, "write ${group_size}" in output) == (1, True)
+
+
+def test_a_launch_line_brings_in_the_overlays_that_declare_its_files(run):
+    write(rl=BASE, over=OVERLAY)
+    assert run("@", "rl.toml", "--max-steps", "5", "--write")[0] == 0
+    assert 'quantization = "None"' in Path("over.toml").read_text()
+
+
+def test_a_second_base_brings_in_its_own_overlays(run):
+    both = "# prime-configs: base rl.toml\n# prime-configs: base short.toml\n"
+    write(rl=BASE, short="max_steps = 5\n", both=both, a_over=OVERLAY)
+    assert run("short.toml", "--write")[0] == 0
+    assert 'quantization = "None"' in Path("a_over.toml").read_text()

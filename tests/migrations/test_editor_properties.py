@@ -6,14 +6,16 @@ from random import Random
 
 import pytest
 import tomli
-from migrations.corpus import EXAMPLES
+from migrations.corpus import ALL_EXAMPLES
 from migrations.spelling import spell
 
 from prime_configs.core.paths import leaves
-from prime_configs.migrations.editor import edit
-from prime_configs.migrations.layout import comments_of
-from prime_configs.releases.upgrading.draft import Draft, same
-from prime_configs.releases.upgrading.history import steps_to
+from prime_configs.migrations.toml_edit.editor import edit
+from prime_configs.migrations.toml_edit.tree import comments_of
+from prime_configs.releases.old_keys.draft import Draft, same
+from prime_configs.releases.old_keys.keys import DraftKey
+from prime_configs.releases.old_keys.revisions import revision_of
+from prime_configs.releases.old_keys.versions import apply_steps
 
 NAMES = ["a", "b", "c", "type", "two words"]
 
@@ -51,8 +53,8 @@ def any_table(random, depth):
     return {name: any_value(random, depth) for name in random.sample(NAMES, random.randint(0, 4))}
 
 
-def entry_of(spot):
-    return max((spot.path[:n] for n, part in enumerate(spot.path, 1) if isinstance(part, int)), default=())
+def entry_of(key):
+    return max((key.path[:n] for n, part in enumerate(key.path, 1) if isinstance(part, int)), default=())
 
 
 def edit_anything(draft, random):
@@ -60,9 +62,9 @@ def edit_anything(draft, random):
     keys = [path for path in paths if path and isinstance(path[-1], str)]
     if not keys:
         return
-    old = draft.top[random.choice(keys)]
-    home = random.choice([path for path in paths if draft.top[path].is_table])
-    new = draft.top[(*home, *random.sample(NAMES, random.randint(1, 2)))]
+    old = DraftKey(draft)[random.choice(keys)]
+    holder = random.choice([path for path in paths if DraftKey(draft)[path].is_table])
+    new = DraftKey(draft)[(*holder, *random.sample(NAMES, random.randint(1, 2)))]
     way = random.choice(["move", "move", "move", "convert", "remove", "add", "replace"])
     if way == "remove":
         old.remove()
@@ -74,14 +76,12 @@ def edit_anything(draft, random):
         old.move_to(new, *[any_value(random, 1)] * (way == "convert"))
 
 
-@pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.title)
+@pytest.mark.parametrize("example", ALL_EXAMPLES, ids=lambda example: example.title)
 def test_every_example_in_any_spelling(example):
     random = Random(example.title)
     for _ in range(5):
         text = spell(example.old, random)
-        draft = Draft(tomli.loads(text), example.kind, example.target)
-        for step in steps_to(example.target):
-            step.apply(draft)
+        draft = apply_steps(example.draft(tomli.loads(text)))
         assert_faithful(text, draft)
 
 
@@ -89,7 +89,7 @@ def test_any_edits_of_any_document():
     for seed in range(600):
         random = Random(seed)
         text = spell(any_table(random, 3), random)
-        draft = Draft(tomli.loads(text), "rl", "0.8")
+        draft = Draft(tomli.loads(text), "rl", revision_of("0.8"))
         for _ in range(random.randint(1, 4)):
             edit_anything(draft, random)
         assert_faithful(text, draft)
@@ -99,7 +99,7 @@ def test_text_without_edits_comes_back_byte_for_byte():
     for seed in range(200):
         random = Random(seed)
         text = spell(any_table(random, 3), random)
-        assert edited(text, Draft(tomli.loads(text), "rl", "0.8")) == text
+        assert edited(text, Draft(tomli.loads(text), "rl", revision_of("0.8"))) == text
         assert Counter(comments_of(text)) == comments(text)
 
 
@@ -107,7 +107,7 @@ def test_a_rename_touches_only_the_lines_that_spell_the_key():
     for seed in range(200):
         random = Random(seed)
         text = spell({"a": any_table(random, 2) | {"old": 7}, "b": any_table(random, 2)}, random)
-        draft = Draft(tomli.loads(text), "rl", "0.8")
-        draft.top["a.old"].move_to(draft.top["a.new"])
+        draft = Draft(tomli.loads(text), "rl", revision_of("0.8"))
+        DraftKey(draft)["a.old"].move_to(DraftKey(draft)["a.new"])
         pairs = zip(text.splitlines(keepends=True), edited(text, draft).splitlines(keepends=True), strict=True)
         assert ["old" in before and "new" in after for before, after in pairs if before != after] == [True]

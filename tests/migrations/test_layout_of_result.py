@@ -70,16 +70,16 @@ CASES = {
         """,
     ),
     "a line for tools stays first": (
-        "orchestrator",
+        "rl",
         """
         # prime-configs: partial
-        training_mode = "sft"
+        trainer_gpu_ids = [0, 1]
         """,
         """
         # prime-configs: partial
 
-        [algo]
-        type = "sft"
+        [deployment]
+        num_train_gpus = 2
         """,
     ),
     "the comments of a removed key remain, apart from the next key": (

@@ -3,8 +3,9 @@
 import pytest
 import tomli
 
-from prime_configs import ConfigError, migrate
-from prime_configs.migrations import migration
+from prime_configs import ConfigError, diff, loads, migrate, schema_for
+from prime_configs.core.paths import ABSENT, leaves, lookup
+from prime_configs.migrations import texts
 
 
 def default_keys(text, **options):
@@ -51,7 +52,7 @@ def test_an_old_key_that_no_step_fits_does_not_send_you_back_to_migrate():
 
 @pytest.mark.parametrize("broken", ["group_size = 3 # eight\n", "group_size = 8\n", "group_size = = 8 # eight\n"])
 def test_an_edit_that_fails_its_proof_is_not_offered(monkeypatch, broken):
-    monkeypatch.setattr(migration, "edit", lambda *_: broken)
+    monkeypatch.setattr(texts, "edit", lambda *_: broken)
     text = "rollouts_per_example = 8 # eight\n"
     result = migrate(text, to="0.8")
     assert result.text == text
@@ -70,8 +71,22 @@ def test_old_keys_tell_the_kind(text, kind):
     assert migrate(text, to="0.5.1").kind == kind
 
 
-def test_a_guessed_kind_is_owned_up_to():
-    assert "guessed-kind" in [item.code for item in migrate("model.tp = 1", to="0.8").changes]
+@pytest.mark.parametrize(("text", "words"), [("model.tp = 1", "fit sft and trainer"), ("clean = true", "left empty")])
+def test_nothing_is_rewritten_on_a_guess_of_the_kind(text, words):
+    result = migrate(text, to="0.8")
+    assert (result.text, [item.hint for item in result.manual]) == (text, ["name the kind with --kind"])
+    assert words in result.manual[0].message
+
+
+def test_a_guess_does_not_matter_where_no_kind_has_a_step():
+    assert not migrate("log.level = 'debug'", to="0.8").manual
+
+
+def test_an_unshipped_package_names_its_successor_and_its_install():
+    (warning,) = [item for item in migrate("[[env]]\nid = 'reverse-text'", to="0.8").changes if item.hint]
+    assert (warning.severity, warning.line) == ("warning", 2)
+    assert "reverse-text-v1" in warning.hint
+    assert "#subdirectory=environments/reverse_text" in warning.hint
 
 
 def test_allowed_keys_pass():
@@ -140,6 +155,81 @@ def test_the_source_version_narrows_the_changed_defaults():
     keys = default_keys("", to="0.8", kind="trainer", written_for="v0.7.0")
     assert keys == ["model.attn", "rollout_transport.type"]
     assert default_keys("", to="0.8", kind="trainer", written_for="0.8") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "version"),
+    [
+        ("", "0.4.0"),
+        ("[sampling]\nmax_tokens = 5", "0.4.0"),
+        ("group_size = 2", "0.5.1"),
+        ("post_batch_filters = []", "0.6.0"),
+        ("rollouts_per_example = 2\nalgo.type = 'grpo'", "0.7.0"),
+        ("max_async_level = 1\nalgo.type = 'grpo'", "0.5.0"),
+    ],
+)
+def test_the_keys_tell_the_oldest_version_that_a_file_can_be_for(text, version):
+    result = migrate(text, to="0.8", kind="orchestrator")
+    assert result.written_for == version
+    assert result.defaults == migrate(text, to="0.8", kind="orchestrator", written_for=version).defaults
+
+
+def test_retries_are_reported_as_gone_only_where_they_were_the_default():
+    def is_reported(text, version):
+        keys = default_keys(f"[[train.env]]\nid = 'a'\n{text}", to="0.8", kind="orchestrator", written_for=version)
+        return "train.source.0.max_retries" in keys
+
+    assert [is_reported("", "0.5.1"), is_reported("max_retries = 0", "0.5.1"), is_reported("", "0.5.0")] == [
+        True,
+        False,
+        False,
+    ]
+
+
+@pytest.mark.filterwarnings("ignore::prime_configs.ConfigWarning")
+@pytest.mark.parametrize("kind", ["rl", "sft", "trainer", "orchestrator", "inference"])
+def test_keeping_the_defaults_gives_the_old_release_s_values(kind):
+    text = {"rl": "[trainer]\n[orchestrator]\n[inference]\n", "sft": "data.type = 'fake'\n"}.get(kind, "")
+    result = migrate(text, "0.8", kind, written_for="0.5.1", keep_defaults=True)
+    old, new = (
+        loads(schema_for(kind, release), own).model_dump() for release, own in (("0.5.1", text), ("0.8", result.text))
+    )
+    kept = [path for path, _ in leaves(tomli.loads(result.text)) if lookup(old, path) is not ABSENT]
+    assert not result.manual
+    assert result.text != text
+    assert all(lookup(old, path) == lookup(new, path) for path in kept)
+    assert migrate(result.text, "0.8", kind, written_for="0.5.1", keep_defaults=True).text == result.text
+
+
+def test_a_kept_default_is_a_change_and_no_longer_a_default():
+    result = migrate("", "0.8", "trainer", written_for="0.7", partial=False, keep_defaults=True)
+    assert tomli.loads(result.text) == {
+        "model": {"attn": "flash_attention_2"},
+        "rollout_transport": {"type": "filesystem"},
+    }
+    assert (len(result.changes), result.defaults) == (2, ())
+
+
+def test_defaults_are_kept_only_if_the_keys_leave_no_doubt_about_them():
+    (error,) = migrate("model.fp8 = true", "0.8", "trainer", keep_defaults=True).manual
+    assert "--from" in error.hint
+    assert not migrate(
+        "model = { fp8 = true, moe_router_dtype = 'float32' }", "0.8", "trainer", keep_defaults=True
+    ).manual
+
+
+def test_diff_and_migrate_report_the_same_changes():
+    text = "model.name = 'Qwen/Qwen3-4B'\n[trainer]\n[inference]\n[[orchestrator.train.env]]\nid = 'a'\n"
+    result = migrate(text, "0.8", written_for="0.5.1")
+    changes = diff(loads(schema_for("rl", "0.5.1"), text), loads(schema_for("rl", "0.8"), result.text))
+    noted = {
+        effect.path.removesuffix(".type").rpartition(".")[2]
+        for change in changes
+        for effect in change.effects
+        if effect.note
+    }
+    assert noted == {item.path.removesuffix(".type").rpartition(".")[2] for item in result.defaults}
+    assert {"max_retries", "moe_router_dtype"} < noted
 
 
 def test_a_default_of_many_envs_is_listed_once():

@@ -9,8 +9,9 @@ from migrations import doc_tables
 from migrations.corpus import EXAMPLES
 
 from prime_configs import check, schema_for
-from prime_configs.core.layouts import layout_of
-from prime_configs.releases.upgrading.history import steps_to
+from prime_configs.core.schema.fields import fields_of
+from prime_configs.releases.old_keys.revisions import revision_of
+from prime_configs.releases.old_keys.versions import steps_to
 
 
 def errors(kind, release, table):
@@ -41,7 +42,7 @@ def test_says_what_replaced_it_since_when_and_how_to_migrate(kind, release, text
     (error,) = errors(kind, release, tomli.loads(text))
     assert error.code == "old-key"
     assert words in error.message
-    assert f"prime-configs migrate FILE --to {release}" in error.hint
+    assert error.fix.migrate_to == release
 
 
 def test_no_old_key_is_called_merely_unknown():
@@ -56,8 +57,8 @@ def test_a_key_that_is_old_elsewhere_is_just_unknown():
 
 
 def test_the_backends_on_offer_are_those_of_the_schema():
-    advice = next(step.outcome("pplx") for step in steps_to("0.5.1") if "pplx" in step.old_values)
-    choices = layout_of(schema_for("inference")).keys["all2all_backend"].shape.choices
+    advice = next(step.outcome("pplx") for step in steps_to(revision_of("0.5.1")) if "pplx" in step.old_values)
+    choices = fields_of(schema_for("inference")).keys["all2all_backend"].shape.choices
     assert advice.split('"')[1::2] == list(choices)
 
 

@@ -1,6 +1,7 @@
 """Imports point one way, and only the commands talk to the terminal."""
 
 import ast
+import graphlib
 import re
 from pathlib import Path
 
@@ -10,7 +11,7 @@ import prime_configs
 from prime_configs.releases import RELEASES
 
 PACKAGE = Path(prime_configs.__file__).parent
-LAYERS = ["core", "loading", "releases", "migrations", "tools", "commands"]
+LAYERS = ["core", "foreign", "loading", "releases", "launch", "migrations", "tools", "commands"]
 MODULES = {path.relative_to(PACKAGE): ast.parse(path.read_text()) for path in PACKAGE.glob("*/**/*.py")}
 
 
@@ -50,6 +51,64 @@ def test_imports_point_down_and_no_code_names_a_release_but_its_own():
 )
 def test_a_wrong_import_is_found(path, line):
     assert list(forbidden_imports(Path(path), ast.parse(line)))
+
+
+def imports_in(node, *, with_type_checking):
+    """Each dotted name that is imported, inside functions too."""
+    children = ast.iter_child_nodes(node)
+    if isinstance(node, (ast.Import, ast.ImportFrom)):
+        yield from imported_modules(node)
+    elif isinstance(node, ast.If) and ast.unparse(node.test).endswith("TYPE_CHECKING") and not with_type_checking:
+        children = node.orelse
+    for child in children:
+        yield from imports_in(child, with_type_checking=with_type_checking)
+
+
+def import_circle(modules, *, with_type_checking):
+    trees = {".".join(path.with_suffix("").parts).removesuffix(".__init__"): tree for path, tree in modules.items()}
+    graph = {
+        module: {
+            ".".join(name) if ".".join(name) in trees else ".".join(name[:-1])
+            for package, *name in imports_in(tree, with_type_checking=with_type_checking)
+            if package == "prime_configs"
+        }
+        for module, tree in trees.items()
+    }
+    try:
+        graphlib.TopologicalSorter(graph).prepare()
+    except graphlib.CycleError as error:
+        return error.args[1]
+    return None
+
+
+def test_no_modules_import_each_other_at_run_time():
+    assert import_circle(MODULES, with_type_checking=False) is None
+
+
+def test_the_core_has_no_circle_even_for_type_checkers():
+    core = {path: tree for path, tree in MODULES.items() if path.parts[0] == "core"}
+    assert import_circle(core, with_type_checking=True) is None
+
+
+@pytest.mark.parametrize(
+    ("source", "counts_at_run_time"),
+    [
+        pytest.param("from prime_configs.core import a", True, id="a module"),
+        pytest.param("def f():\n    from prime_configs.core.a import A", True, id="in a function"),
+        pytest.param("if TYPE_CHECKING:\n    from prime_configs.core.a import A", False, id="for type checkers"),
+    ],
+)
+def test_a_circle_is_found(source, counts_at_run_time):
+    modules = {Path("core/a.py"): ast.parse("import prime_configs.core.b"), Path("core/b.py"): ast.parse(source)}
+    assert import_circle(modules, with_type_checking=True)
+    assert bool(import_circle(modules, with_type_checking=False)) == counts_at_run_time
+
+
+def test_one_module_uses_the_internals_of_pydantic():
+    # `__pydantic_init_subclass__` is a hook that pydantic documents.
+    internals = r"__pydantic_(?!init_subclass)\w+__|__private_attributes__|pydantic\._|SchemaValidator|\bcore_schema\b"
+    users = [path.as_posix() for path in MODULES if re.search(internals, (PACKAGE / path).read_text())]
+    assert users == ["core/pydantic_compat.py"]
 
 
 def test_only_commands_print_or_exit():

@@ -7,11 +7,11 @@ import ast
 from pathlib import Path
 
 import prime_configs
-from prime_configs.commands.codes import CODES
+from prime_configs.core.errors.codes import CODES
 
 PAGE = Path(__file__).parents[2] / "docs" / "diagnostics.md"
 HEADER = "| code | severity | meaning |\n| --- | --- | --- |\n"
-CODE_POSITIONS = {"Diagnostic": 1, "Finding": 1, "Remark": 1}
+CODE_POSITIONS = {"Diagnostic": 1, "Finding": 1, "RuleMessage": 1}
 CODE_POSITIONS |= {"ConfigError.of": 0, "warn": 0, "Explanation": 0, "self._error": 0}
 SOURCES = [
     ast.parse(path.read_text()) for path in Path(prime_configs.__file__).parent.rglob("*.py") if path.name != "codes.py"
@@ -20,7 +20,8 @@ NODES = [node for tree in SOURCES for node in ast.walk(tree)]
 
 
 def codes_in_calls():
-    for call in (node for node in NODES if isinstance(node, ast.Call)):
+    calls = (node for node in NODES if isinstance(node, ast.Call))
+    for call in (call for call in calls if not ast.unparse(call.func).startswith("Pydantic")):
         position = CODE_POSITIONS.get(ast.unparse(call.func), len(call.args))
         arguments = [*call.args[position : position + 1], *(kw.value for kw in call.keywords if kw.arg == "code")]
         yield from (argument.value for argument in arguments if isinstance(argument, ast.Constant))

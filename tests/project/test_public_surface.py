@@ -10,10 +10,11 @@ from pathlib import Path
 
 import prime_configs as pc
 from prime_configs.commands.arguments import Parser
-from prime_configs.commands.codes import CODES
 from prime_configs.commands.main import COMMANDS
-from prime_configs.core.layouts import walk_keys
-from prime_configs.releases import KINDS, RELEASES, release_module
+from prime_configs.commands.parsers import PARSERS
+from prime_configs.core.errors.codes import CODES
+from prime_configs.core.schema.fields import walk_keys
+from prime_configs.releases import KINDS, RELEASES
 
 SNAPSHOT = Path(__file__).with_name("public_surface.txt")
 PARTS = ("trainer", "orchestrator", "inference")
@@ -37,14 +38,14 @@ def python_names():
         if dataclasses.is_dataclass(value):
             yield from (f"name {name}.{field.name}" for field in dataclasses.fields(value))
     for release in RELEASES:
-        names = [*KINDS.values(), *(name for name in dir(release_module(release, "renderers")) if "RendererC" in name)]
-        yield from (f"name releases.{RELEASES[release].package}.{name}" for name in names)
+        package = importlib.import_module(f"prime_configs.releases.{RELEASES[release].package}")
+        yield from (f"name releases.{RELEASES[release].package}.{name}" for name in package.__all__)
 
 
 def commands():
-    for command, (module, summary) in COMMANDS.items():
+    for command, (_, summary) in COMMANDS.items():
         parser = Parser(command, summary)
-        importlib.import_module(f"prime_configs.commands.{module}").add_arguments(parser)
+        PARSERS[command](parser)
         yield from (f"command {command} {option}" for option in parser.options)
 
 

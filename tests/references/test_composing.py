@@ -8,24 +8,29 @@ SHARED = {"train": {"n": 1, "m": "${.n}"}, "eval": "${train}"}
 @pytest.mark.parametrize(
     ("earlier", "later", "expected"),
     [
-        ({"p": {"q": 1}}, {"p": {"r": 2}}, {"p": {"q": 1, "r": 2}}),
-        ({"p": 1}, {}, {"p": 1}),
-        ([1, 2], [3], [3]),
-        ([1], "x", "x"),
-        ("x", {"p": 1}, {"p": 1}),
-        ({"p": "???"}, None, None),
-        (None, "???", None),
-        ({"p": 1}, "???", {"p": 1}),
-        ("???", [1], [1]),
-        ("${unclosed", 1, 1),
-        ("${gone}", {"p": 1}, {"p": 1}),
-        ("${number}", {"p": 1}, {"p": 1}),
-        ({"p": 1}, "${number}", 5),
-        ("${number}", "???", 5),
-        ("${oc.select:gone,{p: '\\${x}'}}", {"q": 2}, {"p": "${x}", "q": 2}),
+        pytest.param({"p": {"q": 1}}, {"p": {"r": 2}}, {"p": {"q": 1, "r": 2}}, id="tables merge"),
+        pytest.param({"p": 1}, {}, {"p": 1}, id="an empty table keeps all"),
+        pytest.param([1, 2], [3], [3], id="a list replaces a list"),
+        pytest.param([1], "x", "x", id="text replaces a list"),
+        pytest.param("x", {"p": 1}, {"p": 1}, id="a table replaces text"),
+        pytest.param({"p": "???"}, None, None, id="null replaces a table"),
+        pytest.param(None, "???", None, id="??? keeps null"),
+        pytest.param({"p": 1}, "???", {"p": 1}, id="??? keeps a table"),
+        pytest.param("???", [1], [1], id="??? is filled in"),
+        pytest.param("${unclosed", 1, 1, id="a bad reference is overridden"),
+        pytest.param("${gone}", {"p": 1}, {"p": 1}, id="a table replaces a dangling reference"),
+        pytest.param("${number}", {"p": 1}, {"p": 1}, id="a table replaces a reference to a number"),
+        pytest.param({"p": 1}, "${number}", 5, id="a reference replaces a table"),
+        pytest.param("${number}", "???", 5, id="??? keeps a reference"),
+        pytest.param(
+            "${oc.select:gone,{p: '\\${x}'}}",
+            {"q": 2},
+            {"p": "${x}", "q": 2},
+            id="a table merges into what a resolver gives",
+        ),
     ],
 )
-def test_merging(earlier, later, expected):
+def test_a_later_value_merges_as_in_omegaconf(earlier, later, expected):
     assert compose({"number": 5, "key": earlier}, {"key": later})["key"] == expected
 
 
@@ -66,22 +71,23 @@ def test_copies_are_bounded(refusal):
 @pytest.mark.parametrize(
     ("args", "expected"),
     [
-        (["k=2e-3"], 0.002),
-        (["k=no"], False),
-        (["k=None"], "None"),
-        (["k="], None),
-        (["k='7'"], "7"),
-        (["k=x,y=z # why"], "x,y=z"),
-        (["k=[x,2]"], ["x", 2]),
-        (["k={p: 1}", "k={q: 2}"], {"p": 1, "q": 2}),
-        (["k={p:1,q:[off,x]}"], {"p": 1, "q": [False, "x"]}),
-        (["k=1", "k.Top-P.0=2"], {"Top-P": {"0": 2}}),
-        (["k=2", "k=???"], 2),
-        (["k=['${n}']", "n=1"], [1]),
-        (["k=[1, {p: 2}]", "k.0=5", "k[1].p=6", "k.2=7"], [5, {"p": 6}, 7]),
+        pytest.param(["k=2e-3"], 0.002, id="an exponent"),
+        pytest.param(["k=no"], False, id="a YAML boolean"),
+        pytest.param(["k=None"], "None", id="None is text"),
+        pytest.param(["k="], None, id="nothing is null"),
+        pytest.param(["k='7'"], "7", id="quotes make text"),
+        pytest.param(["k=x,y=z # why"], "x,y=z", id="a comment is dropped"),
+        pytest.param(["k=[x,2]"], ["x", 2], id="a list"),
+        pytest.param(["k={p: 1}", "k={q: 2}"], {"p": 1, "q": 2}, id="tables merge"),
+        pytest.param(["k={p:1,q:[off,x]}"], {"p": 1, "q": [False, "x"]}, id="a table without blanks"),
+        pytest.param(["k=1", "k.Top-P.0=2"], {"Top-P": {"0": 2}}, id="keys replace a number"),
+        pytest.param(["k=2", "k=???"], 2, id="??? keeps the value"),
+        pytest.param(["k=['${n}']", "n=1"], [1], id="a reference in a list"),
+        pytest.param(["k=[1, {p: 2}]", "k.0=5", "k[1].p=6", "k.2=7"], [5, {"p": 6}, 7], id="indices"),
     ],
 )
-def test_override(args, expected):
+@pytest.mark.filterwarnings("ignore:.*starts a comment")
+def test_an_override_is_read_as_yaml(args, expected):
     assert compose(args=args)["k"] == expected
 
 
@@ -100,7 +106,7 @@ def test_override(args, expected):
         ("items.p=1", "is a list"),
     ],
 )
-def test_bad_override(word, said, refusal):
+def test_a_bad_override_is_an_error(word, said, refusal):
     (error,) = refusal({"items": [1]}, args=[word])
     assert error.origin == word
     assert said in str(error)

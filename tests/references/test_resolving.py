@@ -63,7 +63,7 @@ def value_of(text):
         ("${oc.select:nothing.x,1}", 1),
     ],
 )
-def test_reference(text, expected):
+def test_a_reference_resolves(text, expected):
     value = value_of(text)
     assert (value, type(value)) == (expected, type(expected))
 
@@ -103,7 +103,7 @@ def test_reference(text, expected):
         ("{a b: 1,c:{d: null}}", {"a b": 1, "c": {"d": None}}),
     ],
 )
-def test_argument(argument, expected):
+def test_a_resolvers_argument_is_parsed(argument, expected):
     value = value_of("${oc.select:gone," + argument + "}")
     assert (value, type(value)) == (expected, type(expected))
 
@@ -143,7 +143,7 @@ def test_argument(argument, expected):
     ],
     ids=lambda text: text[:30],
 )
-def test_bad_reference(text, said):
+def test_a_bad_reference_is_an_error(text, said):
     with pytest.raises(ConfigError) as raised:
         value_of(text)
     (error,) = raised.value.diagnostics
@@ -204,10 +204,10 @@ def test_missing_values_can_be_left_unset(refusal):
 @pytest.mark.parametrize(
     ("layer", "ring"),
     [
-        ({"in": "${p}", "p": "${q}", "q": "x${p}"}, "p -> q -> p"),
-        ({"p": "${oc.select:p,1}"}, "p -> p"),
-        ({"p": "${t.${p}}", "t": {}}, "p -> p"),
-        ({"t": {"u": ["${t}"]}}, "t -> t.u -> t.u.0 -> t"),
+        pytest.param({"in": "${p}", "p": "${q}", "q": "x${p}"}, "p -> q -> p", id="two keys"),
+        pytest.param({"p": "${oc.select:p,1}"}, "p -> p", id="through a resolver"),
+        pytest.param({"p": "${t.${p}}", "t": {}}, "p -> p", id="through a nested reference"),
+        pytest.param({"t": {"u": ["${t}"]}}, "t -> t.u -> t.u.0 -> t", id="through a container"),
     ],
 )
 def test_a_cycle_shows_its_ring(layer, ring, refusal):

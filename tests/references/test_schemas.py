@@ -59,28 +59,35 @@ def problems(*layers, **options):
 @pytest.mark.parametrize(
     ("args", "key", "expected"),
     [
-        (["name=007"], "name", "007"),
-        (["name=[a]"], "name", "[a]"),
-        (["name=null"], "name", "null"),
-        (["note=null"], "note", None),
-        (["note='null'"], "note", "null"),
-        (["tags=[a,1]"], "tags", ["a", "1"]),
-        (["extra.k=[1,x]", "extra.k.0=2"], "extra", {"k": [2, "x"]}),
-        (["--lr", "${base_lr}", "base_lr=3"], "lr", 3.0),
-        (["extra.on=true", "--debug", "${extra.on}"], "debug", True),
-        (["extra.l=[a]", "--tags", "${extra.l}"], "tags", ["a"]),
-        (["extra.l=[a,b]", "tags=${extra.l}", "tags.1=c"], "tags", ["a", "c"]),
-        (["--tags", "${name}/x"], "tags", ["run/x"]),
-        (["tags=[${oc.select:gone,${name}},b]"], "tags", ["run", "b"]),
-        (["eval=${train}", "eval.temperature=0", "train.length=8"], "eval", Sampling(temperature=0, length=8)),
-        (["train.length=8", "train=???", "name=x", "name=???"], "budget", 8),
-        (["note=null", "extra.k=${note}"], "extra", {"k": None}),
-        (["name=${out}/${train.temperature}"], "name", "outputs/1.0"),
-        (["name=n${budget}", "train.length=8"], "name", "n8"),
-        (["lr=${oc.select:base_lr,2}"], "lr", 2.0),
+        pytest.param(["name=007"], "name", "007", id="text keeps its zeros"),
+        pytest.param(["name=[a]"], "name", "[a]", id="text keeps its brackets"),
+        pytest.param(["name=null"], "name", "null", id="null is text for a text key"),
+        pytest.param(["note=null"], "note", None, id="null is None for an optional key"),
+        pytest.param(["note='null'"], "note", "null", id="quoted null is text"),
+        pytest.param(["tags=[a,1]"], "tags", ["a", "1"], id="items take the type of their list"),
+        pytest.param(["extra.k=[1,x]", "extra.k.0=2"], "extra", {"k": [2, "x"]}, id="an open table infers types"),
+        pytest.param(["--lr", "${base_lr}", "base_lr=3"], "lr", 3.0, id="a reference for a number"),
+        pytest.param(["extra.on=true", "--debug", "${extra.on}"], "debug", True, id="a reference for a boolean"),
+        pytest.param(["extra.l=[a]", "--tags", "${extra.l}"], "tags", ["a"], id="a reference for a list"),
+        pytest.param(
+            ["extra.l=[a,b]", "tags=${extra.l}", "tags.1=c"], "tags", ["a", "c"], id="an index into a referenced list"
+        ),
+        pytest.param(["--tags", "${name}/x"], "tags", ["run/x"], id="a reference as an item"),
+        pytest.param(["tags=[${oc.select:gone,${name}},b]"], "tags", ["run", "b"], id="a resolver in a list"),
+        pytest.param(
+            ["eval=${train}", "eval.temperature=0", "train.length=8"],
+            "eval",
+            Sampling(temperature=0, length=8),
+            id="keys over a referenced section",
+        ),
+        pytest.param(["train.length=8", "train=???", "name=x", "name=???"], "budget", 8, id="??? replaces nothing"),
+        pytest.param(["note=null", "extra.k=${note}"], "extra", {"k": None}, id="a reference to null"),
+        pytest.param(["name=${out}/${train.temperature}"], "name", "outputs/1.0", id="defaults in text"),
+        pytest.param(["name=n${budget}", "train.length=8"], "name", "n8", id="a derived value in text"),
+        pytest.param(["lr=${oc.select:base_lr,2}"], "lr", 2.0, id="a resolver with a default"),
     ],
 )
-def test_command_line(args, key, expected):
+def test_an_override_is_read_by_the_type_of_its_key(args, key, expected):
     assert getattr(load(Run, args=args), key) == expected
 
 
@@ -191,6 +198,7 @@ import sys, prime_configs
 class Run(prime_configs.BaseConfig):
     sizes: list[int] = []
 prime_configs.load(Run, {files("sizes = [1]", ending="toml")[0]!r}, args=["sizes=[2,3]"])
-print([name for name in ("yaml", "pydantic_settings", "prime_configs.loading.references") if name in sys.modules])
+unused = ("yaml", "pydantic_settings", "prime_configs.loading.references.evaluation")
+print([name for name in unused if name in sys.modules])
 """
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "[]\n"

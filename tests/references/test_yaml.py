@@ -4,7 +4,7 @@ import sys
 import pytest
 import yaml
 
-from prime_configs import BaseConfig, ConfigWarning, Options, check, compose
+from prime_configs import BaseConfig, ConfigWarning, Options, TrainerConfig, check, compose
 
 
 class Own(BaseConfig):
@@ -22,7 +22,7 @@ def _parser(request, monkeypatch):
         monkeypatch.delattr(yaml, "CSafeLoader", raising=False)
 
 
-def test_scalars(files):
+def test_a_scalar_has_its_yaml_type(files):
     scalars = {
         "Yes": True,
         "OFF": False,
@@ -85,7 +85,7 @@ def test_own_keys_beat_merged_ones_and_the_first_merged_wins(files):
     ],
     ids=lambda value: str(value)[:20],
 )
-def test_bad_file(text, line, said, files, refusal):
+def test_a_bad_file_is_an_error(text, line, said, files, refusal):
     (error,) = refusal(*files(text))
     assert (error.file, error.line) == ("1.yaml", line)
     assert said in str(error)
@@ -119,7 +119,7 @@ def test_a_defaults_list_is_ignored_with_a_warning(files):
     with pytest.warns(ConfigWarning, match="1.yaml:1:1"):
         assert compose(file) == {"defaults": ["base"]}
     assert [(d.severity, d.code) for d in check(Own, file).diagnostics] == [("warning", "hydra-defaults")]
-    assert [d.code for d in check(Foreign, file).diagnostics] == ["unknown-key"]
+    assert [d.code for d in check(Foreign, file).diagnostics] == ["hydra-defaults", "unknown-key"]
     assert check(Declares, file).diagnostics == ()
 
 
@@ -127,3 +127,25 @@ def test_without_pyyaml_only_yaml_is_refused(files, monkeypatch):
     monkeypatch.setitem(sys.modules, "yaml", None)
     assert "prime-configs[yaml]" in check(Own, *files("name: x\n")).diagnostics[0].hint
     assert check(Own, *files("name = '${sizes.0}!'", ending="toml"), args=["sizes=[4,5]"]).config.name == "4!"
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "cause"),
+    [
+        ("```yaml\nmax_steps: 3\n```\n", 1, "code fence"),
+        ("Try this:\n\n```\nmax_steps: 3\n```\n", 3, "code fence"),
+        ("optim:\n\xa0\xa0lr: 0.1\n", 2, "no-break space"),
+        ("max_steps:\xa03\noptim: {}\n", 1, "no-break space"),
+        ("max_steps:\xa03\n", 1, "no-break space"),
+        ("max_steps\u202f: 3\n", 1, "narrow no-break space"),
+    ],
+)
+def test_what_a_web_page_slips_in_is_named(write, text, line, cause):
+    report = check(TrainerConfig, write("a.yaml", text))
+    assert not report.ok
+    assert [item.line for item in report.diagnostics if cause in (item.hint or "")] == [line]
+
+
+def test_a_no_break_space_inside_text_is_text(write):
+    text = "a: 10\xa0km\nb: '\xa0'\nc: |\n  \xa0x:\xa0\n"
+    assert compose(write("a.yaml", text)) == {"a": "10\xa0km", "b": "\xa0", "c": "\xa0x:\xa0\n"}

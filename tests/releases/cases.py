@@ -62,6 +62,12 @@ def bad(snippet, *keys):
 
 
 def cases(releases, *table):
-    """Runs a test with each `case` of the table, in each of the releases."""
-    every = [case._replace(release=release) for release in releases for case in table]
-    return pytest.mark.parametrize("case", every, ids=lambda case: f"{case.release}: {case.snippet}")
+    """Runs a test with each `case` of the table, in each of the releases. A string names the cases after it."""
+    assert isinstance(table[0], str), "a table starts with the name of what its first cases hold"
+    every = []
+    for row in table:
+        if isinstance(row, str):
+            name = row
+        else:
+            every += [pytest.param(row._replace(release=r), id=f"{r}: {name}: {row.snippet}") for r in releases]
+    return pytest.mark.parametrize("case", every)

@@ -3,8 +3,8 @@
 import random
 from pathlib import Path
 
-from prime_configs.core.layouts import layout_of
 from prime_configs.core.paths import lookup
+from prime_configs.core.schema.fields import fields_of
 
 # Values that rules look for, so that inputs get past them.
 WORDS = ["a", "b", "me/c@1", "Qwen/Qwen3-8B", "3", "1.10", "true", "", 'quo"te\\', "two\nlines", "${HOME}", "ü"]
@@ -30,7 +30,7 @@ class Generator:
         return self.random.random() < probability
 
     def section(self, cls):
-        layout = layout_of(cls)
+        layout = fields_of(cls)
         density = self.random.choice([1, 2, 4]) / (len(layout.keys) + 1)
         table = {
             name: self.value(key.shape, name)

@@ -8,8 +8,8 @@ import pytest
 from pydantic import BaseModel, ValidationError
 
 from prime_configs import schema_for
-from prime_configs.core.descriptions import description_of
-from prime_configs.core.layouts import layout_of, walk_keys
+from prime_configs.core.schema.descriptions import description_of
+from prime_configs.core.schema.fields import fields_of, walk_keys
 from prime_configs.releases import KINDS, RELEASES
 from prime_configs.releases.common.open_tables import NumbersFromText
 
@@ -40,7 +40,7 @@ def test_every_open_table_turns_text_into_numbers(release):
     open_tables = [(cls, key.name) for cls, key in declared_keys(release) if key.field.annotation == dict[str, Any]]
     assert open_tables
     for cls, name in open_tables:
-        shorthands = [shorthand for shorthand in layout_of(cls).shorthands if isinstance(shorthand, NumbersFromText)]
+        shorthands = [shorthand for shorthand in fields_of(cls).shorthands if isinstance(shorthand, NumbersFromText)]
         assert any(name in shorthand.keys for shorthand in shorthands), (cls, name)
 
 

@@ -4,8 +4,8 @@ import pytest
 from releases.cases import BOTH, cases, ok, report_on, warns
 
 from prime_configs import schema_for
-from prime_configs.core.layouts import layout_of
 from prime_configs.core.paths import lookup
+from prime_configs.core.schema.fields import fields_of
 from prime_configs.releases.common.open_tables import from_text, is_inner
 
 LOSS = 'loss.type = "custom"; loss.import_path = "m.f"'
@@ -26,8 +26,10 @@ def test_text_that_stays(text):
 
 @cases(
     BOTH,
+    "text becomes a number only if every value is text",
     warns(f'{LOSS}; loss.kwargs = {{v = "1.10", w = "x"}}', "converted loss.kwargs.v", values={"loss.kwargs.v": 1.1}),
     ok(f'{LOSS}; loss.kwargs = {{v = "1.10", w = 1}}', {"loss.kwargs.v": "1.10"}),
+    "an inner table is left alone, and None is read as None",
     ok(f'{LOSS}; loss.kwargs.inner.v = "1"', {"loss.kwargs.inner.v": "1"}),
     ok(f'{LOSS}; loss.kwargs.v = "None"', {"loss.kwargs.v": "None"}),
 )
@@ -53,4 +55,4 @@ def test_flags_into_an_open_table(kind, snippet, key, word, value, codes):
 
 
 def test_a_path_through_plain_sections_is_not_an_inner_one():
-    assert not is_inner([layout_of(schema_for("trainer")).keys["model"]])
+    assert not is_inner([fields_of(schema_for("trainer")).keys["model"]])

@@ -8,17 +8,21 @@ from releases.cases import BOTH, NEW, OLD, bad, cases, ok, report_on, warns
 
 def batching(cap):
     return [
+        "the cap is the batch times the oversampling, rounded down, and at least a group",
         ok("", {"batch_size": 128, cap: 128, "oversampling_factor": None}),
         ok("batch_size = 10; oversampling_factor = 1.59", {cap: 15}),
         ok("batch_size = 8; group_size = 4; oversampling_factor = 0.1", {cap: 4}),
         warns("batch_size = 100; oversampling_factor = 1.15", "converted oversampling_factor", values={cap: 114}),
+        "a written cap has to agree with a finite oversampling",
         ok(f"oversampling_factor = 2; {cap} = 256"),
         bad(f"oversampling_factor = 2; {cap} = 255", cap),
         bad("oversampling_factor = inf", "oversampling_factor"),
+        "groups divide the batch, and fit under the cap",
         bad("group_size = 3", "group_size"),
         ok(f"group_size = 4; {cap} = 4"),
         bad(f"group_size = 4; {cap} = 3", cap),
         bad(f"batch_size = 6; group_size = 4; {cap} = 3", "batch_size", cap),
+        "a batch of tokens needs a cap, and excludes the other sizes",
         ok(f"token_batch_size = 7; group_size = 3; {cap} = 3", {"batch_size": None}),
         bad(f"token_batch_size = 7; group_size = 3; {cap} = 2", cap),
         bad("token_batch_size = 7", "token_batch_size"),
@@ -39,19 +43,24 @@ def test_batches_of_episodes(case):
 
 @cases(
     BOTH,
+    "the monitor takes the W&B name, unless it has its own",
     ok('wandb.name = "run"; prime_monitor = {}', {"prime_monitor.run_name": "run"}),
     ok('wandb.name = ""; prime_monitor = {}', {"prime_monitor.run_name": None}),
     ok('wandb.name = "run"; prime_monitor.run_name = "own"', {"prime_monitor.run_name": "own"}),
+    "a benchmark runs four steps, and logs no extras",
     ok("bench = true; wandb = {}; ckpt = {}", {"max_steps": 4, "wandb.log_extras": None, "ckpt.interval": None}),
     warns("bench = true; max_steps = 9", "overwritten max_steps"),
     warns("bench = true; prime_monitor.log_extras.interval = 2", "dropped prime_monitor.log_extras"),
+    "a length of zero gives a warning",
     warns("seq_len = 0", "out-of-range seq_len"),
     warns("train.sampling.max_completion_tokens = 0", "out-of-range train.sampling.max_completion_tokens"),
+    "the tokenizer follows the model",
     ok('model.name = "Qwen/Qwen3-8B"', {"tokenizer.name": "Qwen/Qwen3-8B"}),
+    "an elastic client ignores base_url",
     warns('model.client = {base_url = ["u"], elastic.hostname = "h"}', "no-effect model.client.base_url"),
     ok('model.client.elastic.hostname = "h"'),
 )
-def test_monitors_benchmark_and_model(case):
+def test_monitors_the_benchmark_and_the_model_fill_in_other_keys(case):
     case.verify("orchestrator")
 
 
@@ -91,19 +100,22 @@ def test_only_the_project_folder_becomes_absolute(release, tmp_path, monkeypatch
 
 @cases(
     BOTH,
+    "a tilde is not expanded, and a NUL is refused",
     warns('slurm.project_dir = "~/prime-rl"', "fails-at-launch slurm.project_dir"),
     bad('slurm.project_dir = "a\\u0000"', "slurm.project_dir"),
 )
-def test_unusable_project_folders(case):
+def test_an_unusable_project_folder_is_reported(case):
     case.verify("sft")
 
 
 @pytest.mark.parametrize("kind", ["rl", "sft", "trainer", "orchestrator", "inference"])
 @cases(
     NEW,
+    "a value is text",
     ok('env_vars = {N = "1", cuda_visible_devices = "0"}', {"env_vars.N": "1"}),
     bad("env_vars.N = 1", "env_vars.N"),
+    "the launcher's own variables cannot be set",
     bad('env_vars.CUDA_VISIBLE_DEVICES = "0"', "env_vars.CUDA_VISIBLE_DEVICES"),
 )
-def test_environment_variables(kind, case):
+def test_environment_variables_are_text_and_not_the_launchers(kind, case):
     case.verify(kind)

@@ -9,8 +9,8 @@ from pydantic import ValidationError
 from releases.generating import Generator
 
 from prime_configs import ConfigError, check, dumps, load, loads, schema_for
-from prime_configs.core.layouts import walk_keys
 from prime_configs.core.paths import leaves
+from prime_configs.core.schema.fields import walk_keys
 from prime_configs.releases import KINDS, RELEASES
 
 pytestmark = [

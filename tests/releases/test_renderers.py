@@ -12,63 +12,71 @@ DEFAULT = 'renderer.name = "default"'
 
 @cases(
     BOTH,
+    "a renderer is a table with a known name, and only its own keys",
     bad("renderer = {}", "renderer"),
     bad('renderer = "qwen3"', "renderer"),
     bad('renderer.name = "glm5"', "renderer.name"),
     bad('renderer = {name = "qwen3", add_vision_id = true}', "renderer.add_vision_id"),
     bad('renderer = {name = "auto", colour = 1}; tokenizer.chat_template = "t"', "renderer.colour"),
+    "auto needs a known model or tokenizer",
     ok('model.name = "Qwen/Qwen3-8B"', {"renderer.name": "auto"}),
     bad('model.name = "qwen/qwen3-8b"', "model.name"),
     bad('model.name = "x"', "model.name"),
     ok('model.name = "x"; tokenizer.name = "Qwen/Qwen3-8B"'),
     bad('model.name = "x"; tokenizer.name = ""', "model.name"),
+    "a named renderer should be the model's",
     ok('model.name = "x"; renderer.name = "glm-5"'),
     warns('renderer.name = "glm-5"', "mismatch renderer.name"),
+    "a vision model needs a vision renderer",
     warns(f"model.vlm = {VLM}", "mismatch model.vlm"),
     ok(f'model.vlm = {VLM}; model.name = "Qwen/Qwen3-VL-4B-Instruct"'),
+    "only the default renderer uses a chat template",
     warns('tokenizer.chat_template = "t"', "no-effect tokenizer.chat_template"),
     ok(f'tokenizer.chat_template = "t"; {DEFAULT}'),
+    "the default renderer takes any key, and warns of slips",
     ok(f'{DEFAULT}; renderer.n = "1"; renderer.off = "None"', {"renderer.n": "1", "renderer.off": None}),
     warns(f'{DEFAULT}; renderer.tool_praser = "glm"', "near-miss renderer.tool_praser"),
     warns(f'{DEFAULT}; renderer.tool_parser = "hermes"', "fails-at-launch renderer.tool_parser"),
     ok(f'{DEFAULT}; renderer.tool_parser = "glm"; renderer.reasoning_parser = "think"'),
+    "an option that the template ignores gives a warning",
     warns(
         'model.name = "x"; renderer = {name = "kimi-k2", enable_thinking = false}',
         "no-effect renderer.enable_thinking",
     ),
 )
-def test_choosing_a_renderer(case):
+def test_a_renderer_has_to_fit_the_model(case):
     case.verify("orchestrator")
 
 
 @cases(
     OLD,
+    "None has a capital, and newer models are unknown",
     bad('renderer = "none"', "renderer"),
     bad('model.name = "tencent/Hy3"', "model.name"),
+    "not every renderer can preserve thinking",
     warns(f"{DEFAULT}; renderer.preserve_all_thinking = true", "fails-at-launch renderer.preserve_all_thinking"),
     warns(
         'model.name = "x"; renderer = {name = "kimi-k2", preserve_all_thinking = true}',
         "no-effect renderer.preserve_all_thinking",
     ),
 )
-def test_the_old_release(case):
+def test_renderers_in_the_old_release(case):
     case.verify("orchestrator")
 
 
 @cases(
     NEW,
+    "a renderer is required, and more models are known",
     bad('renderer = "None"', "renderer"),
     ok('model.name = "tencent/Hy3"'),
     ok('renderer.name = "prime-qwen3"'),
+    "thinking_retention replaces preserve_all_thinking",
     bad(f"{DEFAULT}; renderer.preserve_all_thinking = false", "renderer.preserve_all_thinking"),
     warns(f'{DEFAULT}; renderer.thinking_retention = "all"', "fails-at-launch renderer.thinking_retention"),
-    warns(
-        'model.name = "x"; renderer = {name = "kimi-k2", thinking_retention = "all"}',
-        "no-effect renderer.thinking_retention",
-    ),
+    ok('model.name = "x"; renderer = {name = "kimi-k2", thinking_retention = "tool_cycle"}'),
     ok('model.name = "x"; renderer = {name = "hy3", thinking_retention = "all", preserved_thinking = "None"}'),
 )
-def test_the_new_release(case):
+def test_renderers_in_the_new_release(case):
     case.verify("orchestrator")
 
 
@@ -94,6 +102,33 @@ def test_a_written_switch_agrees_with_thinking_retention(name, switch, keeps_all
             validate(table | {switch: not agreeing})
 
 
+@pytest.mark.parametrize("release", BOTH)
+def test_the_default_renderer_is_seen_to_swallow_a_key_of_the_section_above(release):
+    snippet = 'orchestrator.renderer = {name = "default", group_size = 8, enable_thinking = false}'
+    (warning,) = (item for item in report_on("rl", release, snippet).diagnostics if item.code == "near-miss")
+    assert warning.path == "orchestrator.renderer.group_size"
+    assert "does not set orchestrator.group_size" in warning.message
+
+
+@pytest.mark.parametrize(
+    ("model", "renderer"),
+    [
+        ("Qwen/Qwen3.5-7B-Instruct", "qwen3.5"),
+        ("Qwen/Qwen3-8B-Instruct", "qwen3"),
+        ("Qwen/Qwen3-VL-2B-Instruct", "qwen3-vl"),
+        ("/models/Qwen3.5-4B-sft/step_100", "qwen3.5"),
+        ("primeintellect/qwen3-0.6b", "prime-qwen3"),
+        ("meta-llama/Llama-3.1-8B-Instruct", "llama-3"),
+        ("Qwen/Qwen2.5-7B-Instruct", None),
+    ],
+)
+def test_an_unknown_model_is_offered_the_renderer_of_its_family(model, renderer):
+    (error,) = (
+        d for d in report_on("orchestrator", "0.8", f'model.name = "{model}"').diagnostics if d.severity == "error"
+    )
+    assert f'renderer.name = "{renderer}"' in error.hint if renderer else "nearest" not in error.hint
+
+
 def test_a_template_variable_from_a_flag_stays_text():
     report = report_on("orchestrator", "0.5.1", DEFAULT, "--renderer.enable-thinking", "false")
     assert report.config.renderer.enable_thinking == "false"
@@ -113,7 +148,7 @@ def test_a_key_of_another_variant_is_a_validation_error():
 
 @pytest.mark.parametrize("release", BOTH)
 def test_auto_has_a_renderer_for_every_known_model(release):
-    models = release_module(release, "models").MODEL_RENDERERS
+    models = release_module(release, "model_families").MODEL_RENDERERS
     assert {model: resolve_renderer(model, release).name for model in models} == models
     assert resolve_renderer("Qwen/Qwen3-8B-tuned", release).name == "default"
 

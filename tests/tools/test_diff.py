@@ -6,7 +6,7 @@ from pydantic import Field
 
 from prime_configs import BaseConfig, Follows, diff, load, loads, migrate, override, schema_for
 from prime_configs.core.paths import leaves
-from prime_configs.tools.resolved import plain_values
+from prime_configs.tools.config_values import plain_values
 
 pytestmark = pytest.mark.filterwarnings("ignore::prime_configs.ConfigWarning")
 
@@ -49,12 +49,18 @@ class Job(BaseConfig):
 @pytest.mark.parametrize(
     ("a", "b"),
     [
-        (["--orchestrator.group-size", "4"], ["--orchestrator.rollouts-per-example", "4"]),
-        (["--trainer.optim.type", "adamw", "--orchestrator.batch-size", "128"], []),
-        (["--max-steps", "5"], ["--trainer.max-steps", "5", "--orchestrator.max-steps", "5"]),
-        (["--model.name", "Qwen/Qwen3-0.6B"], []),
-        (["--trainer.optim.lr", "1"], ["--trainer.optim.lr", "1.0"]),
-        (["--deployment.num-infer-gpus", "4", "--inference.parallel.dp", "4"], ["--deployment.num-infer-gpus", "4"]),
+        pytest.param(["--orchestrator.group-size", "4"], ["--orchestrator.rollouts-per-example", "4"], id="an alias"),
+        pytest.param(["--trainer.optim.type", "adamw", "--orchestrator.batch-size", "128"], [], id="written defaults"),
+        pytest.param(
+            ["--max-steps", "5"], ["--trainer.max-steps", "5", "--orchestrator.max-steps", "5"], id="a shared key"
+        ),
+        pytest.param(["--model.name", "Qwen/Qwen3-0.6B"], [], id="a shared default"),
+        pytest.param(["--trainer.optim.lr", "1"], ["--trainer.optim.lr", "1.0"], id="an integer for a float"),
+        pytest.param(
+            ["--deployment.num-infer-gpus", "4", "--inference.parallel.dp", "4"],
+            ["--deployment.num-infer-gpus", "4"],
+            id="a derived value that is written",
+        ),
     ],
 )
 def test_spelling_is_no_difference(a, b):

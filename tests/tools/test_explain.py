@@ -209,7 +209,7 @@ def test_the_overview_parts_written_from_derived():
     assert (overview.run, overview.defaults) == (None, 6)
 
 
-def test_the_run(rl):
+def test_the_overview_sums_up_the_run(rl):
     run = explain(rl()).run
     assert (run.renderer, run.renderer_is_auto) == ("qwen3", True)
     assert run.environments == {"math": 0.75, "code.v2": 0.25}

@@ -22,6 +22,7 @@ from prime_configs.commands.main import main
         (".ruff.toml", False),
         (".cargo/config.toml", False),
         ("uv.lock", False),
+        ("jobs/train.sbatch", True),
     ],
 )
 def test_which_files_it_is_given(file, is_checked):
@@ -32,3 +33,10 @@ def test_its_command_tells_good_from_bad(write):
     command = shlex.split(HOOK["entry"])[1:]
     assert main([*command, write("good.toml", "[trainer]\n[orchestrator]\n")]) == 0
     assert main([*command, "good.toml", write("bad.toml", "[trainer]\nlrr = 1\n[orchestrator]\n")]) == 1
+
+
+def test_it_rechecks_the_overlays_of_a_changed_base(write):
+    command = shlex.split(HOOK["entry"])[1:]
+    write("small.toml", "# prime-configs: base rl.toml\n[orchestrator]\nbatch_size = 96\n")
+    assert main([*command, write("rl.toml", "[trainer]\n[orchestrator]\ngroup_size = 8\n")]) == 0
+    assert main([*command, write("rl.toml", "[trainer]\n[orchestrator]\ngroup_size = 64\n")]) == 1

@@ -83,12 +83,18 @@ def test_it_accepts_what_people_write(release, text):
         ("0.5.1", 'orchestrator.teacher.name = "a"'),
         ("0.5.1", "orchestrator.filters = [{ enforce = true }]"),
         ("0.8", 'orchestrator.renderer = "None"'),
+        ("0.8", "orchestrator.train.source = [{ env.taskset.id = 'a', env.agent.harness = 'None' }]"),
         ("0.8", "orchestrator.train.source = [{ env.taskset.id = 'a', ration = 1 }]"),
         ("0.8", "rollout_transport = { type = 'filesystem', port = 1 }"),
     ],
 )
 def test_it_rejects_mistakes(release, text):
     assert verdicts(release, text) == (False, False)
+
+
+def test_a_mistake_under_the_default_variant_does_not_ask_for_the_tag():
+    (error,) = validator("trainer", "0.8").iter_errors({"optim": {"lrr": 1}})
+    assert {reason.validator for reason in error.context} == {"additionalProperties"}
 
 
 class Node(pc.BaseConfig):
@@ -104,16 +110,16 @@ class Node(pc.BaseConfig):
 @pytest.mark.parametrize(
     ("data", "fits"),
     [
-        ({}, True),
-        ({"n": 1, "level": None, "gone": [1]}, True),
-        ({"size": "${other}", "level": "???"}, True),
-        ({"children": [{"old": {"size": 1}, "children": [{"level": 2}]}]}, True),
-        ({"children": [{"children": [{"level": 3}]}]}, False),
-        ({"old": {"other": 1}}, False),
-        ({"n": "many"}, False),
+        pytest.param({}, True, id="empty"),
+        pytest.param({"n": 1, "level": None, "gone": [1]}, True, id="an alias, a null and a removed key"),
+        pytest.param({"size": "${other}", "level": "???"}, True, id="references"),
+        pytest.param({"children": [{"old": {"size": 1}, "children": [{"level": 2}]}]}, True, id="nested old keys"),
+        pytest.param({"children": [{"children": [{"level": 3}]}]}, False, id="a bad nested value"),
+        pytest.param({"old": {"other": 1}}, False, id="an unknown key under an old one"),
+        pytest.param({"n": "many"}, False, id="a bad value under an alias"),
     ],
 )
-def test_anyones_schema(data, fits):
+def test_a_schema_of_ones_own_takes_what_loading_does(data, fits):
     assert Draft202012Validator(pc.json_schema(Node)).is_valid(data) is fits
 
 

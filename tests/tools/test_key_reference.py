@@ -42,7 +42,8 @@ def keys_below(keys, section):
 
 def row(key, prefix, link):
     name = f"`{key.path.removeprefix(prefix)}`"
-    default = "required" if key.required else "" if key.default == {} and key.is_section else f"`{default_text(key)}`"
+    is_shown = key.has_default and not (key.default == {} and key.is_section)
+    default = "required" if key.required else f"`{default_text(key)}`" if is_shown else ""
     meaning = [f"`{value}`: {text}" for value, text in key.choices.items()] or [key.description]
     if only_if := condition(relative(key, prefix)):
         meaning.append(f"*Only if {only_if}.*")

@@ -162,3 +162,36 @@ def test_help_on_a_launch_line_is_the_general_one(ask, line):
 
 def test_help_on_an_unknown_section_suggests_one(ask):
     assert "did you mean trainer.optim?" in ask(pc.RLConfig, "--help trainr.optim", status=2)
+
+
+@pytest.mark.parametrize(
+    ("query", "path"),
+    [
+        ("gradient_checkpointing", "trainer.model.ac"),
+        ("gradient checkpointing", "trainer.model.ac"),
+        ("actor_rollout_ref.rollout.n", "orchestrator.group_size"),
+        ("--tensor-parallel-size", "inference.parallel.tp"),
+        ("train source weight", "orchestrator.train.source.*.ratio"),
+    ],
+)
+def test_a_word_from_another_tool_finds_the_key_for_it(query, path):
+    assert pc.find_keys(pc.schema_for("rl", "0.8"), query)[0].path == path
+
+
+def test_keys_are_described_as_their_shorthands_treat_them():
+    rl = pc.schema_for("rl", "0.8")
+    (tag,) = pc.find_keys(rl, "rollout_transport.type")
+    agent, harness = pc.find_keys(rl, "orchestrator.train.source.env.agent")[:2]
+    assert (tag.required, tag.default) == (False, "zmq")
+    assert (agent.type, harness.type, harness.has_default) == ("a table", "a table", False)
+    assert pc.find_keys(rl, "orchestrator.train.source.env.agent.sampling.top_p")[0].type == "a number"
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_shared_key_offers_none_only_if_the_parts_take_it(release):
+    cls, parts = pc.schema_for("rl", release), {"trainer": {}, "orchestrator": {}, "inference": {}}
+    types = {key.path: key.type for key in pc.find_keys(cls)}
+    for path in ("seq_len", "max_steps", "wandb.project", "wandb.offline", "wandb.entity", "log.level"):
+        errors = [d for d in pc.check(cls, parts, args=[f"--{path}", "None"]).diagnostics if d.code == "bad-value"]
+        assert ('"None"' in types[path]) == (not errors), path
+    assert types["seq_len"] == "an integer"

@@ -5,12 +5,12 @@ import re
 from collections.abc import Callable, MutableMapping
 from typing import Any, NamedTuple
 
-from prime_configs.core.display import nearest, shortened, shown, shown_key
-from prime_configs.core.findings import Finding
-from prime_configs.core.masking import is_secret
+from prime_configs.core.errors.finding import Finding
+from prime_configs.core.errors.formatting import nearest, shortened, shown, shown_key
+from prime_configs.core.errors.secret_names import is_secret_path
 from prime_configs.core.paths import ABSENT, KeyPath, child, lookup
-from prime_configs.loading.budget import Budget
-from prime_configs.loading.marks import has_reference, is_missing, with_entries
+from prime_configs.loading.limits import Budget
+from prime_configs.loading.references.marks import has_reference, is_missing, with_entries
 from prime_configs.loading.references.scheduling import Failed, Scheduler, Steps, Task
 from prime_configs.loading.references.syntax import BadReference, Call, Lookup, Text, parse
 
@@ -18,25 +18,30 @@ _MOST_SUGGESTIONS = 20
 
 
 class Unresolved(str):
-    """Stands in the result for a value that could not be worked out, as that was written."""
+    """The text of a reference or `???` that could not be resolved. It takes the value's place in the result."""
 
     __slots__ = ()
 
 
 class Found(NamedTuple):
+    """What a reference leads to."""
+
     value: Any
     path: KeyPath | None = None
-    """Where it stands in the table, in which case it may hold references. Without a path, it is final."""
+    """Its key, if it is part of the table, and so may hold references. None for a computed value."""
 
 
 class _DeadEnd(NamedTuple):
+    """The last value on a path that exists, and the keys that were still to follow."""
+
     holder: Found
     rest: list[str]
 
 
 class Evaluator:
-    """Its methods raise Overspent. `variables` comes before the environment, and keeps each one that is read.
+    """Resolves the references in one table. Its methods raise Overspent if the result would be too large.
 
+    `oc.env` looks in `variables` before the environment, and stores there each variable that it reads.
     `unwritten` gives the value for a path that the table lacks: ABSENT if there is none, or it raises Failed.
     `reading` may change a scalar that a reference leads to.
     """
@@ -54,6 +59,8 @@ class Evaluator:
         """For each value that is exactly one reference: where what it leads to is written."""
         self.secrets: dict[str, str] = {}
         """The names of the secret variables that were read, by their text."""
+        self.needed: set[KeyPath] = set()
+        """The keys that are `???`, and that a reference leads to."""
         self.current: KeyPath = ()
         """The reference that was last worked on."""
         self._table, self._budget, self._variables = table, budget, variables
@@ -64,7 +71,7 @@ class Evaluator:
         self._in_rings: set[KeyPath] = set()
 
     def resolved(self) -> Any:
-        """The whole table. Parts of it are shared, with each other and with the input."""
+        """The table with its references resolved. It may share inner tables with the input, so do not edit it."""
         return self._scheduler.run(self._final(Found(self._table, ())))
 
     def target(self, path: KeyPath, text: str) -> Found | None:
@@ -143,7 +150,7 @@ class Evaluator:
         return Found(node)
 
     def _whole(self, node: Any, at: KeyPath) -> Steps:
-        """The final value of a node, which must not have failed in any part."""
+        """The resolved value of a parsed node. Raises Failed if any part of it cannot be resolved."""
         found = node if isinstance(node, Found) else (yield from self._evaluate(node, at))
         value = yield from self._final(found)
         if id(value) in self._incomplete:
@@ -183,6 +190,7 @@ class Evaluator:
         if isinstance(found, _DeadEnd):
             raise BadReference(f"refers to {shortened(path)}, which is not set", self._advice(found, at))
         if found.path is not None and is_missing(found.value):
+            self.needed.add(found.path)
             raise Failed
         return found
 
@@ -197,7 +205,7 @@ class Evaluator:
             self._variables[name] = os.environ.get(name) if name.isprintable() else None
         text = self._variables[name] = self._variables[name]  # Kept, even if a fallback had it.
         if text is not None:
-            if text and any(isinstance(key, str) and is_secret(key) for key in (name, *at)):
+            if text and is_secret_path((name, *at)):
                 self.secrets[text] = name
             return Found(self._spelled(text, at))
         if default is None:
@@ -207,7 +215,7 @@ class Evaluator:
         return Found(None if value is None else self._spelled(value, at))
 
     def _walk(self, path: str, at: KeyPath, *, has_default: bool) -> Steps:
-        """A Found, or a _DeadEnd."""
+        """Follows a dotted path from the root, or from `at` if it starts with dots, to a Found or a _DeadEnd."""
         keys = path.lstrip(".")
         dots = len(path) - len(keys)
         if not keys:
@@ -218,24 +226,25 @@ class Evaluator:
         here = Found(lookup(self._table, start), start)
         segments = re.sub(r"\[([^\[\]]*)\]", r".\1", keys).removeprefix(".").split(".")
         self._budget.spend(values=1)
-        for position, segment in enumerate(segments):
+        for index, segment in enumerate(segments):
             key = _index(segment, path) if isinstance(here.value, list) else segment
             inner = child(here.value, key)
             if inner is ABSENT:
-                return self._beyond(_DeadEnd(here, segments[position:]), has_default)
+                return self._beyond(_DeadEnd(here, segments[index:]), has_default)
             if here.path is None:
                 here = Found(inner)
                 continue
-            place = (*here.path, key)
+            inner_path = (*here.path, key)
             if has_reference(inner):
-                here = yield Task(self._follow, place, inner)
+                here = yield Task(self._follow, inner_path, inner)
             else:
-                here = Found(self._reading(place, inner), place)
+                here = Found(self._reading(inner_path, inner), inner_path)
         return here
 
     def _beyond(self, end: _DeadEnd, has_default: bool) -> Found | _DeadEnd:
         value, path = end.holder
         if path is not None and is_missing(value) and not has_default:
+            self.needed.add(path)
             raise Failed
         if path is None or not isinstance(value, dict):
             return end

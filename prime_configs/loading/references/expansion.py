@@ -3,21 +3,25 @@
 from collections.abc import Callable, Iterator, MutableMapping
 from typing import Any
 
-from prime_configs.core.display import shown, shown_key
-from prime_configs.core.findings import Finding, Mention
-from prime_configs.core.masking import MASK
+from prime_configs.core.errors.diagnostic import Severity
+from prime_configs.core.errors.finding import Finding, Mention
+from prime_configs.core.errors.formatting import shown, shown_key
+from prime_configs.core.errors.secrets import secrets_in
 from prime_configs.core.paths import ABSENT, KeyPath, lookup
-from prime_configs.loading.budget import Budget, Overspent
-from prime_configs.loading.marks import has_reference, is_missing, with_entries
+from prime_configs.loading.dialects import Dialect
+from prime_configs.loading.limits import Budget, Overspent
 from prime_configs.loading.references.evaluation import Evaluator, Unresolved
+from prime_configs.loading.references.marks import has_reference, is_missing, with_entries
 
 # An error prints only so many diagnostics, and it has to name every missing value.
 _MOST_MISSING = 30
-_RECOGNISABLE = 6
 
 
 class Expansion:
-    """With `allow_missing`, keys that are `???` are left out. The hooks are the Evaluator's."""
+    """Resolves every reference in a table, and finds each `???`. The hooks are the Evaluator's.
+
+    With `allow_missing`, keys that are `???` are left out. In Hydra's dialect, one that nothing refers to may stay.
+    """
 
     def __init__(
         self,
@@ -25,14 +29,15 @@ class Expansion:
         variables: MutableMapping[str, str | None],
         *,
         allow_missing: bool = False,
+        dialect: Dialect | None = None,
         **hooks: Callable[..., Any],
     ) -> None:
         self.written: dict[str, Any] = _without_missing(merged) if allow_missing else merged
-        """What was resolved, and so what is to be saved."""
+        """The input, with its references still in it. This is what `dumps` saves."""
         self.unresolved: set[KeyPath] = set()
-        """Where `table` still has what was written."""
+        """The keys whose reference or `???` could not be resolved, and is still in `table`."""
         self.table: dict[str, Any] | None = None
-        """None if it would be too large."""
+        """The result. None if it would be too large."""
 
         evaluator = Evaluator(self.written, Budget(), variables, **hooks)
         self.secrets, self._sources = evaluator.secrets, evaluator.sources
@@ -41,10 +46,22 @@ class Expansion:
         except Overspent as excess:
             message = f"references expand to {excess}"
             evaluator.findings.append(Finding("error", "too-large", message, evaluator.current, at_value=True))
-        self.findings = [*_missing(self.written), *map(self._masked, evaluator.findings)]
+        missing = needed = list(_missing_paths(self.written, ()))
+        if dialect == "hydra":
+            self.unresolved = {path for path in self.unresolved if not is_missing(lookup(self.table, path))}
+            # A reference also fails, without needing any one key, if it pastes a table that holds a `???`.
+            if evaluator.needed or evaluator.findings or not self.unresolved:
+                needed = [path for path in missing if path in evaluator.needed]
+        unread = [] if needed is missing else [path for path in missing if path not in evaluator.needed]
+        self.findings = [*_missing(needed, "error", dialect), *_missing(unread, "note", dialect), *evaluator.findings]
+
+    def secret_texts(self) -> Iterator[str]:
+        """The secrets that were read from variables, or that references have put under the name of one."""
+        yield from self.secrets
+        yield from secrets_in(self.table)
 
     def restated(self, findings: list[Finding]) -> list[Finding]:
-        """What validation found in `table`, less the echoes of other mistakes, and saying where values came from."""
+        """Validation's findings, each naming the key that its value came from, without those that repeat another."""
         first_hand = {(finding.code, finding.path) for finding in findings}
         restated = []
         for finding in findings:
@@ -52,7 +69,7 @@ class Expansion:
             if (finding.code, source) in first_hand or self._is_about_unresolved(finding):
                 continue
             mentions = (*finding.mentions, *self._mentions(finding.path, source))
-            restated.append(self._masked(finding._replace(mentions=tuple(dict.fromkeys(mentions)))))
+            restated.append(finding._replace(mentions=tuple(dict.fromkeys(mentions))))
         return restated
 
     def _independent(self, value: Any, path: KeyPath) -> Any:
@@ -84,20 +101,6 @@ class Expansion:
         elif has_reference(text := lookup(self.written, path)):
             yield Mention(path, shown(text, path))
 
-    def _masked(self, finding: Finding) -> Finding:
-        """A secret may have been pasted into a key whose name does not give it away."""
-        mentions = tuple(mention._replace(value=self._mask(mention.value)) for mention in finding.mentions)
-        hint = finding.hint and self._mask(finding.hint)
-        return finding._replace(message=self._mask(finding.message), hint=hint, mentions=mentions)
-
-    def _mask(self, text: str) -> str:
-        for secret in self.secrets:
-            text = text.replace(f'"{secret}"', f'"{MASK}"')
-            # A long value is cut short in a message, so its beginning counts too.
-            for length in range(min(len(secret), len(text)), _RECOGNISABLE - 1, -1):
-                text = text.replace(secret[:length] + ("" if length == len(secret) else "..."), MASK)
-        return text
-
 
 def _without_missing(value: Any) -> Any:
     if isinstance(value, dict):
@@ -113,12 +116,13 @@ def _missing_paths(value: Any, path: KeyPath) -> Iterator[KeyPath]:
             yield (*path, key)
 
 
-def _missing(table: dict[str, Any]) -> Iterator[Finding]:
-    paths = list(_missing_paths(table, ()))
+def _missing(paths: list[KeyPath], severity: Severity, dialect: Dialect | None) -> Iterator[Finding]:
+    is_needed = severity == "error"
+    consequence = "so it has to be given" if is_needed else "so the run stops if the program reads it"
     for path in paths[:_MOST_MISSING]:
         key = shown_key(path)
-        hint = f"set it in a later file, or with {key}=VALUE"
-        yield Finding("error", "missing-value", f"{key} is ???, so it has to be given", path, hint, at_value=True)
+        hint = f"set it in a later file, or with {'++' * (dialect == 'gym')}{key}=VALUE"
+        yield Finding(severity, "missing-value", f"{key} is ???, {consequence}", path, hint, at_value=True)
     if rest := paths[_MOST_MISSING:]:
-        message = f"these are ??? too, and have to be given: {', '.join(map(shown_key, rest))}"
-        yield Finding("error", "missing-value", message, rest[0], at_value=True)
+        message = f"these are ??? too{', and have to be given' * is_needed}: {', '.join(map(shown_key, rest))}"
+        yield Finding(severity, "missing-value", message, rest[0], at_value=True)

@@ -1,4 +1,4 @@
-"""Runs computations that need each other's results: each once, without recursion, and noticing rings."""
+"""Runs computations that need each other's results: each once, without recursion, and detecting cycles."""
 
 from collections.abc import Callable, Generator
 from typing import Any, NamedTuple
@@ -29,7 +29,7 @@ _FAILURE = object()
 
 class Scheduler:
     def __init__(self, on_ring: Callable[[list[KeyPath], bool], None]) -> None:
-        """`on_ring` gets the first paths of a ring, and whether those are all."""
+        """`on_ring` is called for a cycle, with its first paths and whether those are all of them."""
         self._on_ring = on_ring
         self._results: dict[Any, Any] = {}
 

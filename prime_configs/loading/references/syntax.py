@@ -3,7 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
-from prime_configs.core.display import shortened
+from prime_configs.core.errors.formatting import shortened
 
 RESOLVERS = ("oc.select", "oc.env")
 _DEEPEST = 64
@@ -29,7 +29,7 @@ class BadReference(Exception):
 
 
 class Text(NamedTuple):
-    """Pieces to be spelled and joined."""
+    """Text with references in it, as its pieces. Each reference is turned into text, and all are joined."""
 
     pieces: list[Any]
 
@@ -49,6 +49,13 @@ def parse(text: str) -> Any:
     """A Lookup or Call if `text` is exactly one reference, and else a Text. Raises BadReference."""
     pieces = _Parser(text).text("")
     return pieces[0] if len(pieces) == 1 else Text(pieces)
+
+
+def read_bare_word(word: str) -> Any:
+    """Unquoted text as null, a boolean, a number or itself. Raises ValueError for a number that is too long."""
+    if word.lower() in _KEYWORDS:
+        return _KEYWORDS[word.lower()]
+    return int(word) if _INT.fullmatch(word) else float(word) if _FLOAT.fullmatch(word) else word
 
 
 class _Parser:
@@ -156,15 +163,10 @@ class _Parser:
         pieces = self._bare(is_key=False)
         if not all(isinstance(piece, str) for piece in pieces):
             return pieces[0] if len(pieces) == 1 else Text(pieces)
-        word = "".join(pieces)
-        if word.lower() in _KEYWORDS:
-            return _KEYWORDS[word.lower()]
-        if _INT.fullmatch(word):
-            try:
-                return int(word)
-            except ValueError:
-                raise BadReference("has a reference with a number that is too long") from None
-        return float(word) if _FLOAT.fullmatch(word) else word
+        try:
+            return read_bare_word("".join(pieces))
+        except ValueError:
+            raise BadReference("has a reference with a number that is too long") from None
 
     def _bare(self, *, is_key: bool) -> list[Any]:
         """The pieces of unquoted text, without the blanks after it."""

@@ -1,4 +1,4 @@
-"""References in a config that has a schema, whose defaults they may lead to."""
+"""Resolves references under a schema, where one may also lead to a key's default."""
 
 from collections.abc import Callable
 from enum import Enum
@@ -6,13 +6,13 @@ from pathlib import PurePath
 from typing import Any, Generic, TypeVar
 
 from prime_configs.core.config import BaseConfig
-from prime_configs.core.display import shown_key
-from prime_configs.core.findings import Finding
+from prime_configs.core.engine.resolve import Resolution
+from prime_configs.core.errors.finding import Finding
+from prime_configs.core.errors.formatting import shown_key
 from prime_configs.core.paths import ABSENT, KeyPath, is_index, lookup
-from prime_configs.core.records import Record, snapshot
-from prime_configs.core.resolving import Resolution
+from prime_configs.core.provenance import Record, snapshot
+from prime_configs.core.schema.key_lookup import find_targets
 from prime_configs.core.tables import NONE, plain
-from prime_configs.loading.key_lookup import find_targets
 from prime_configs.loading.references.expansion import Expansion
 from prime_configs.loading.references.scheduling import Failed
 from prime_configs.loading.stack import Stack
@@ -23,7 +23,7 @@ _MOST_ROUNDS = 10
 
 
 class TypedExpansion(Generic[C]):
-    """Expands the merged table, and has `validate` resolve that, given the paths that could not be expanded.
+    """Resolves a stack's references and validates the result. `validate` also gets the keys that did not resolve.
 
     An unwritten key's value is only known afterwards, as it may follow another key. So a reference to one first
     gets the declared default, and everything is done again for as long as that turns out to be wrong.
@@ -38,7 +38,9 @@ class TypedExpansion(Generic[C]):
         partial: bool,
         allow_missing: bool,
     ) -> None:
-        self._cls, self._stack, self._partial, self._allow_missing = cls, stack, partial, allow_missing
+        self._cls, self._stack, self._partial = cls, stack, partial
+        # To Hydra, a `???` in a file leaves the schema's default in place.
+        self._allow_missing = allow_missing or (stack.dialect == "hydra" and bool(cls.model_fields))
         self._assumed: dict[KeyPath, Any] = {}
         self.resolution: Resolution[C] | None = None
         """None if the table would be too large."""
@@ -61,13 +63,13 @@ class TypedExpansion(Generic[C]):
         self.ok = is_valid and all(finding.severity != "error" for finding in self.findings)
 
     def _expand(self, unwritten: Callable[[KeyPath, bool], Any]) -> Expansion:
-        merged, variables = self._stack.merged, self._stack.variables
+        stack, hooks = self._stack, {"unwritten": unwritten, "reading": self._reading}
         return Expansion(
-            merged, variables, allow_missing=self._allow_missing, unwritten=unwritten, reading=self._reading
+            stack.merged, stack.variables, allow_missing=self._allow_missing, dialect=stack.dialect, **hooks
         )
 
     def _feeds_itself(self, path: KeyPath, record: Record) -> bool:
-        """Whether the unwritten key at `path` is derived from a value that needs it. Any guess would then hold."""
+        """Whether the unwritten key at `path` is derived from a value that refers back to it, which is a cycle."""
         sources: set[KeyPath] = set()
         waiting = [path]
         while waiting:
@@ -100,7 +102,7 @@ class TypedExpansion(Generic[C]):
         return ABSENT
 
     def _correct(self, resolution: Resolution[C]) -> list[KeyPath]:
-        """Replace the assumptions that the resolved config does not bear out, and return their paths."""
+        """Update each assumed default that differs from its resolved value, and return the paths of those."""
         wrong = []
         for path, assumed in self._assumed.items():
             indexed = tuple(int(part) if isinstance(part, str) and is_index(part) else part for part in path)

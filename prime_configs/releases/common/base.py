@@ -1,10 +1,19 @@
-"""What every root of a prime-rl config has in common."""
+"""The base class of prime-rl's top-level configs, with the hooks that word their unknown keys."""
 
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from prime_configs.core.config import BaseConfig, Explanation, Options
 from prime_configs.core.paths import KeyPath
+from prime_configs.releases import schema_for
 from prime_configs.releases.common.open_tables import read_open_word
+
+
+def synonyms() -> Mapping[str, Sequence[str]]:
+    """Other tools' words for prime-rl's keys. It serves as `__synonyms__` for built-in releases and checkouts alike."""
+    from prime_configs.releases.common.synonyms import SYNONYMS
+
+    return SYNONYMS
 
 
 class RootConfig(BaseConfig):
@@ -14,9 +23,16 @@ class RootConfig(BaseConfig):
 
     # prime-rl's files hold shell text such as ${HOME}, so references are off.
     __options__ = Options(references=False, open_word=read_open_word, read_by="prime-rl")
+    __synonyms__ = staticmethod(synonyms)
+
+    @classmethod
+    def __fallback_hint__(cls) -> str | None:
+        if cls is not schema_for(cls.__kind__, cls.__release__):
+            return None  # A class that extends ours is its author's schema, which no checkout has.
+        return "a newer prime-rl or a fork may have it; check against its checkout: --release ../prime-rl"
 
     @classmethod
     def __explain_unknown__(cls, path: KeyPath, value: Any) -> Explanation | None:
-        from prime_configs.releases.unknown_keys import explain_unknown
+        from prime_configs.releases.detect.unknown_keys import explain_unknown
 
         return explain_unknown(cls.__kind__, cls.__release__, path, value)

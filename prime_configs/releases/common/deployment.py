@@ -15,9 +15,9 @@ class BaseDeploymentConfig(BaseConfig):
 
 
 class NeedsSlurm:
-    """For a root with `deployment` and `slurm`: these types of deployment only run through SLURM.
+    """A rule that rejects the given deployment types unless the config has a `[slurm]` section.
 
-    `as_a_part` is the section to add where that root is a part of an `rl` config.
+    `as_a_part` is the section that the hint names when this config is a part of an `rl` config.
     """
 
     def __init__(self, *types: str, as_a_part: str = "slurm") -> None:

@@ -63,7 +63,7 @@ class OneFilterOfEachType:
 
 
 class KeepsZeroAdvantageFilter:
-    """Warns of a written list without that filter, unless the list at `unless_in` enforces it."""
+    """Warns if a written filter list lacks `zero_advantage`, unless the list at `unless_in` enforces that."""
 
     def __init__(self, key: str, unless_in: str | None = None) -> None:
         self.key, self.unless_in = key, unless_in

@@ -12,10 +12,13 @@ from prime_configs.releases.common.base import RootConfig
 from prime_configs.releases.common.cautions import ShouldBePositive
 from prime_configs.releases.common.deployment import BaseDeploymentConfig
 from prime_configs.releases.common.model import BaseModelConfig
-from prime_configs.releases.common.models import Parsers
+from prime_configs.releases.common.model_families import Parsers
 from prime_configs.releases.common.open_tables import NumbersFromText
 from prime_configs.releases.common.slurm import SlurmConfig
 from prime_configs.releases.common.types import Count, Natural, OpenTable, Port, Positive
+
+LAUNCHER_KEYS = {"deployment", "slurm", "output_dir", "dry_run"}
+"""The keys that a launcher uses up, and leaves out of the file that it starts the server from."""
 
 
 class ServerConfig(BaseConfig):
@@ -81,11 +84,11 @@ class BaseDisaggregatedDeploymentConfig(BaseDeploymentConfig):
 
         @property
         def nodes_by_role(self) -> dict[str, int]:
-            """How many nodes prefill, and how many decode."""
+            """The number of prefill nodes and of decode nodes."""
 
 
 class BaseInferenceConfig(RootConfig):
-    """A release gives each key that is `Any` here its own type."""
+    """The inference keys of every release. Each release narrows the types that are `Any` here."""
 
     __kind__ = "inference"
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from prime_configs.core.rules import Outcomes, derive, reject, sets, warn
-from prime_configs.releases.common.models import Parsers
+from prime_configs.releases.common.model_families import Parsers
 
 if TYPE_CHECKING:
     from prime_configs.releases.common.inference import BaseInferenceConfig
@@ -14,7 +14,7 @@ LORA_RANKS = (8, 16, 32, 64, 128, 256, 320, 512)
 
 
 def usual_parsers(inference: BaseInferenceConfig) -> dict[str, str | None]:
-    """What "auto" stands for in each of the two parser keys."""
+    """The tool-call and reasoning parsers that "auto" picks for the model, by key."""
     name = inference.model.name
     prefix = max((start for start in inference.__parsers__ if name.startswith(start)), key=len, default="")
     tool_calls, reasoning, needs = inference.__parsers__.get(prefix, Parsers(None, None))
@@ -53,12 +53,13 @@ def fill_disaggregated_nodes(inference: BaseInferenceConfig) -> Outcomes:
         return
     per_node = inference.deployment.gpus_per_node // inference.parallel.tp
     if per_node == 0:
-        yield warn("fails-at-launch", "a node has too few GPUs for one engine", *sources, hint="lower parallel.tp")
+        hint = f"lower parallel.tp to at most {inference.deployment.gpus_per_node}"
+        yield warn("fails-at-launch", "a node has too few GPUs for one engine", *sources, hint=hint)
     yield from fill_node(inference, per_node, "", *sources, "deployment.type")
 
 
 def fill_node(inference: BaseInferenceConfig, per_node: int, prefix: str, *sources: str) -> Outcomes:
-    """Give a node `per_node` engines and API servers. `prefix` leads from the rule's section to `inference`."""
+    """Derives `per_node` engines and API servers. `prefix` is the path from the rule's section to `inference`."""
     why = "each node is filled with engines, and 1 counts as not set"
     if inference.data_parallel_size_local is None:
         yield derive(f"{prefix}data_parallel_size_local", per_node, *sources, why=why, quiet=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from prime_configs.core.paths import lookup
-from prime_configs.core.records import trace_of
+from prime_configs.core.provenance import trace_of
 from prime_configs.core.rules import Outcomes, warn
 from prime_configs.releases.common.cautions import Unused, is_root
 
@@ -61,13 +61,9 @@ def values_are_in_range(inference: BaseInferenceConfig) -> Outcomes:
 
 
 def tool_parser_is_found(inference: BaseInferenceConfig, prefix: str = "") -> Outcomes:
-    """Only where the name is of a family that has a parser, since many models are never given tools."""
+    """Warns if a written "auto" finds no parser. Nothing else in a config says that the run uses tools."""
     trace, model = trace_of(inference.model), inference.model
-    asked = lookup(trace.table, "tool_call_parser") if trace and "tool_call_parser" in model.model_fields_set else ""
-    if model.tool_call_parser is not None or asked is None:
-        return
-    families = (start.partition("/")[2].rstrip("-").lower() for start in inference.__parsers__)
-    if asked == "auto" or model.name.startswith(("/", ".", "~")) or any(f in model.name.lower() for f in families):
+    if model.tool_call_parser is None and trace and lookup(trace.table, "tool_call_parser") == "auto":
         yield warn(
             "surprising-default",
             "no tool-call parser is known for this model name, so the server will not parse tool calls",

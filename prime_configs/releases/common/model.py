@@ -34,5 +34,5 @@ class TokenizerConfig(BaseConfig):
 
 
 def tokenizer_follows(model: str) -> tuple[Follows, ...]:
-    """The rules for a section that has `tokenizer` and, at the key `model`, its model."""
+    """The rules by which a section's `tokenizer` takes its defaults from the model at the key `model`."""
     return tuple(Follows(f"tokenizer.{key}", f"{model}.{key}", when="null") for key in ("name", "trust_remote_code"))

@@ -5,19 +5,19 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from prime_configs.core.display import shown, shown_key
-from prime_configs.core.findings import Finding
-from prime_configs.core.layouts import Key
-from prime_configs.core.records import snapshot
+from prime_configs.core.errors.finding import Finding
+from prime_configs.core.errors.formatting import shown, shown_key
+from prime_configs.core.provenance import snapshot
+from prime_configs.core.schema.fields import Key
 from prime_configs.core.shorthands import Rewriting
 from prime_configs.core.tables import Table
 
 
 class NumbersFromText:
-    """If every value of one of these tables is text, those that look like numbers or booleans become them.
+    """A shorthand that converts text to numbers and booleans in open tables that hold nothing but text.
 
-    It is how flags get their types there, but it also hits quoted values in files, and misses flags in a
-    table that holds anything else.
+    This is how prime-rl gives flags their types there. It also converts quoted values in files, and misses flags
+    in a table that has a value of another type.
     """
 
     def __init__(self, *keys: str) -> None:
@@ -88,7 +88,7 @@ def is_inner(trail: Sequence[Key]) -> bool:
 
 
 def read_open_word(text: str, trail: Sequence[Key]) -> Any:
-    """A flag's word stays text in an open table, except for JSON on an inner path."""
+    """The value of a flag in an open table: its text, or parsed JSON if `is_inner` holds for its path."""
     if text.startswith(("[", "{")) and is_inner(trail):
         try:
             return snapshot(json.loads(text))

@@ -58,7 +58,7 @@ class EvalSchedule(BaseConfig):
 
 
 class BaseOrchestratorConfig(RootConfig, RendersPrompts):
-    """A release gives each key that is `Any` here its own type."""
+    """The orchestrator keys of every release. Each release narrows the types that are `Any` here."""
 
     __kind__ = "orchestrator"
 
@@ -139,6 +139,6 @@ class BaseOrchestratorConfig(RootConfig, RendersPrompts):
 
     @property
     def policy_client(self) -> BaseClientConfig:
-        """How the model in training is reached."""
+        """The client for the servers of the model in training."""
         client: BaseClientConfig = read(self, as_path(self.__client_key__))
         return client

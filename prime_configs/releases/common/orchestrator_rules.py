@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from prime_configs.core.display import shown
+from prime_configs.core.errors.formatting import shown
 from prime_configs.core.rules import Outcomes, derive, reject, sets, warn
 from prime_configs.releases.common.types import BENCH_STEPS
 
@@ -97,7 +97,7 @@ def bench_shortens_the_run(config: BaseOrchestratorConfig) -> Outcomes:
 
 
 def names_are_unique(key: str, entries: Sequence[Any]) -> Outcomes:
-    """For a list of environments at `key`, each with a `resolved_name` and the `name_key` that it comes from."""
+    """Rejects environments of the same name in the list at `key`. Each needs a `resolved_name` and a `name_key`."""
     first: dict[str, int] = {}
     for index, entry in enumerate(entries):
         earlier = first.setdefault(entry.resolved_name, index)

@@ -3,12 +3,15 @@
 from typing import TYPE_CHECKING, ClassVar
 
 from prime_configs.core.config import BaseConfig
-from prime_configs.core.display import nearest, shown
+from prime_configs.core.errors.formatting import shown
 from prime_configs.core.paths import as_path
+from prime_configs.core.provenance import trace_of
 from prime_configs.core.relations import read
-from prime_configs.core.rules import Outcomes, Remark, reject, warn
+from prime_configs.core.rules import Outcomes, RuleMessage, reject, warn
 from prime_configs.releases.common.model import BaseModelConfig, TokenizerConfig
+from prime_configs.releases.common.model_families import nearest_model
 from prime_configs.releases.common.renderers import AutoRenderer, DefaultRenderer, ImageCache, Renderer
+from prime_configs.releases.common.swallowed_keys import swallowed_keys
 
 
 class RendersPrompts(BaseConfig):
@@ -34,22 +37,21 @@ class RendersPrompts(BaseConfig):
 
 
 def lookup_name(config: RendersPrompts) -> tuple[str, str]:
-    """The key and the value of the name by which `auto` picks."""
+    """The model name by which `auto` picks a renderer, after the key that it comes from."""
     if config.tokenizer.name:
         return "tokenizer.name", config.tokenizer.name
     return f"{config.__policy_key__}.name", config.policy.name
 
 
-def unknown_model(config: RendersPrompts, otherwise: str) -> Remark | None:
-    """The error for `auto` with a model that it does not know. `otherwise` is one more way out."""
+def unknown_model(config: RendersPrompts, otherwise: str) -> RuleMessage | None:
+    """The error if the renderer is `auto` and does not know the model. `otherwise` is appended to the hint."""
     if not isinstance(config.renderer, AutoRenderer):
         return None
     key, name = lookup_name(config)
     models = config.renderer.__models__
     if name in models:
         return None
-    by_last_part = {model.rpartition("/")[2]: model for model in models}
-    close = nearest(name, models, 0.9) or by_last_part.get(nearest(name.rpartition("/")[2], by_last_part, 0.5) or "")
+    close = nearest_model(name, models)
     family = f"for a model of that family set renderer.name = {shown(models[close])}" if close else ""
     hint = (
         f"the nearest known model is {shown(close)}: {family}" if close else "set renderer.name to the model's family"
@@ -91,4 +93,16 @@ def chat_template_is_rendered(config: RendersPrompts) -> Outcomes:
         yield warn("no-effect", message, "tokenizer.chat_template", "renderer.name", hint=hint)
 
 
-RENDERER_WARNINGS = (renderer_suits_the_model, renderer_handles_images, chat_template_is_rendered)
+def renderer_swallows_no_key(section: BaseConfig) -> Outcomes:
+    """Warns of a key of `section` that was written under its default renderer, which accepts any key."""
+    trace = trace_of(section)
+    for found in swallowed_keys(section, read(section, ("renderer",)), trace.path if trace else ()):
+        yield warn(found.code, found.message, found.path[-2:], hint=found.hint)
+
+
+RENDERER_WARNINGS = (
+    renderer_suits_the_model,
+    renderer_handles_images,
+    chat_template_is_rendered,
+    renderer_swallows_no_key,
+)

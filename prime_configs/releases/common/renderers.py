@@ -1,4 +1,4 @@
-"""What the renderers of every release are made of. A renderer turns chat messages into one model family's tokens."""
+"""The base classes of every release's renderers. A renderer turns chat messages into a model family's tokens."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, get_args
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, get_args
 from pydantic import ConfigDict
 
 from prime_configs.core.config import BaseConfig
-from prime_configs.core.display import listed, shown
+from prime_configs.core.errors.formatting import listed, shown
 from prime_configs.core.rules import Outcomes, warn
 from prime_configs.core.shorthands import Rewriting
 from prime_configs.core.tables import Table
@@ -46,7 +46,7 @@ class AutoRenderer(Renderer):
     def variants(cls) -> dict[str, type[Renderer]]:
         """The release's renderers, by name."""
         union = get_args(get_args(cls.__variants__)[0])
-        return {variant.__pydantic_fields__["name"].default: variant for variant in union}
+        return {variant.model_fields["name"].default: variant for variant in union}
 
     def resolve(self, model_name: str) -> Renderer:
         """The model's renderer, or `default` for an unknown model, with the keys that are written here."""

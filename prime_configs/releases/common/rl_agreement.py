@@ -25,7 +25,7 @@ def must_agree(rl: BaseRLConfig, key: str, *others: str, hint: str | None = None
 
 
 def on_in_both(rl: BaseRLConfig, name: str, *keys: str) -> Outcomes:
-    """A section has to be on in the trainer and the orchestrator, with `keys` equal, or in neither."""
+    """Requires a section to be on in both the trainer and the orchestrator, with equal `keys`, or off in both."""
     on = [getattr(part, name) is not None for part in (rl.trainer, rl.orchestrator)]
     if all(on):
         for key in keys:
@@ -59,7 +59,7 @@ def chat_templates_agree(rl: BaseRLConfig) -> Outcomes:
 
 
 def _one_part_benches(rl: BaseRLConfig) -> bool:
-    """That is one mistake, although it also makes the parts differ in `max_steps` and `ckpt`."""
+    """Whether `bench` is set in just one part. That makes `max_steps` and `ckpt` differ too, but is one mistake."""
     return (rl.trainer.bench is not None) != rl.orchestrator.bench and not rl.bench
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from prime_configs.core.config import BaseConfig
-from prime_configs.core.display import shown
+from prime_configs.core.errors.formatting import shown
 from prime_configs.core.rules import Outcomes, derive, reject, sets, warn
 from prime_configs.releases.common.orchestrator import AdapterConfig
 from prime_configs.releases.common.rl import BaseRLConfig
@@ -19,7 +19,7 @@ _QUANTIZE = "weight_broadcast.quantize_in_weight_transfer"
 
 @functools.lru_cache(maxsize=64)
 def section_of(cls: type[BaseConfig], **keys: Any) -> BaseConfig:
-    """A section for `derive`, which copies it. Most configs derive the same few, so they are built once."""
+    """A cached `cls(**keys)`. Most configs derive the same few sections, and `derive` copies what it is given."""
     return cls(**keys)
 
 

@@ -2,7 +2,7 @@
 
 from urllib.parse import urlsplit
 
-from prime_configs.core.display import shown
+from prime_configs.core.errors.formatting import shown
 from prime_configs.core.paths import as_path, lookup
 from prime_configs.core.relations import read
 from prime_configs.core.rules import Outcomes, warn
@@ -24,16 +24,22 @@ from prime_configs.releases.common.types import BENCH_STEPS
 
 
 def world_size_counts_every_gpu(rl: BaseRLConfig) -> Outcomes:
-    if rl.inference is None or rl.weight_broadcast is None or rl.deployment.type != "single_node":
+    """Warns of a stale world size. A SLURM job has none: it resolves the saved config again, with the adjusted dp."""
+    if rl.inference is None or rl.weight_broadcast is None or rl.deployment.type != "single_node" or rl.slurm:
         return
     size = lookup(rl, WORLD_SIZES[0])
     gpus = rl.deployment.num_infer_gpus
-    if isinstance(size, int) and size != gpus > 0:
-        message = (
-            f"inference_world_size stays {shown(size)} although inference has {shown(gpus)} GPUs, "
-            "because prime-rl works it out before it adjusts dp"
-        )
-        yield warn("mismatch", message, INFER_GPUS, TP, hint=f"write {DP} = {shown(rl.inference.parallel.dp)}")
+    if not isinstance(size, int) or size == gpus or gpus < 1:
+        return
+    if size > gpus:
+        consequence = "the trainer waits for GPUs that do not exist, until the broadcast times out"
+    elif rl.weight_broadcast.type == "nccl":
+        consequence = "the others cannot join the NCCL group, and the weights never reach them"
+    else:
+        consequence = "the trainer reuses its buffers without waiting for the others to read the weights"
+    message = f"inference_world_size stays {shown(size)} although inference has {shown(gpus)} GPUs, so {consequence}"
+    hint = f"write {DP} = {shown(rl.inference.parallel.dp)}: prime-rl counts the GPUs before it adjusts dp"
+    yield warn("mismatch", message, INFER_GPUS, TP, hint=hint)
 
 
 def shared_nccl_has_two_gpus(rl: BaseRLConfig) -> Outcomes:

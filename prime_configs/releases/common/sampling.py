@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any, Literal
 
 from prime_configs.core.config import BaseConfig
-from prime_configs.core.display import listed, shown_key
+from prime_configs.core.errors.formatting import listed, shown_key
 from prime_configs.core.relations import Follows
 from prime_configs.core.rules import Outcomes, derive, warn
 from prime_configs.releases.common.cautions import ShouldBePositive
@@ -43,7 +43,7 @@ class BaseEvalSamplingConfig(BaseSamplingConfig):
 
 
 def entries_inherit(entries: str, keys: Iterable[str], sampling: type[BaseConfig]) -> tuple[Any, ...]:
-    """The rules by which each entry of a list takes `keys`, and every key of `sampling`, from the list's section."""
+    """Rules that give each entry of a list its section's `keys` and sampling, where the entry leaves them out."""
 
     def extra_body_reaches_entries(group: Any) -> Outcomes:
         for index, entry in enumerate(getattr(group, entries) if group.sampling.extra_body else ()):
@@ -59,7 +59,7 @@ def entries_inherit(entries: str, keys: Iterable[str], sampling: type[BaseConfig
 
 
 def request_token_ids(entry: str, sampling: BaseSamplingConfig, *sources: str) -> Outcomes:
-    """Add to a training entry's requests what the trainer needs of them, unless it is written."""
+    """Adds the request fields that the trainer needs to a training entry's sampling, unless they are written."""
     for key, value in _TRAINING_REQUEST_FIELDS.items():
         if key not in sampling.extra_body:
             why = "training needs token ids, sampled from the whole distribution"

@@ -18,7 +18,7 @@ from prime_configs.releases.common.training import BaseTrainingConfig
 
 
 def discard_num_gpus(table: Table, rewriting: Rewriting) -> None:
-    """So that an overlay can turn a single-node config into a multi-node one."""
+    """Drops `num_gpus` from a multi-node deployment, so that an overlay can switch a single-node config over."""
     if "num_gpus" in table:
         value, origin = table.take("num_gpus")
         hint = "size a multi-node run with num_nodes and gpus_per_node"
@@ -42,9 +42,11 @@ def context_parallel_fits_the_data(sft: "BaseSFTConfig") -> Outcomes:
 
 
 def sequences_split_in_two(sft: "BaseSFTConfig") -> Outcomes:
-    if sft.model.cp >= 1 and sft.data.seq_len % (2 * sft.model.cp):
+    length, factor = sft.data.seq_len, 2 * sft.model.cp
+    if factor > 0 and length % factor:
         message = "the trainer refuses a data.seq_len that is not a multiple of twice model.cp"
-        yield warn("fails-at-launch", message, "data.seq_len", "model.cp", hint="round seq_len up to such a multiple")
+        hint = f"round seq_len up to {length + -length % factor}"
+        yield warn("fails-at-launch", message, "data.seq_len", "model.cp", hint=hint)
 
 
 def validation_has_its_own_data(sft: "BaseSFTConfig") -> Outcomes:

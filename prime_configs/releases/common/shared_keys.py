@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterable
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from prime_configs.core.display import shown, shown_key
-from prime_configs.core.findings import Finding, Mention
+from prime_configs.core.errors.finding import Finding, Mention
+from prime_configs.core.errors.formatting import shown, shown_key
 from prime_configs.core.paths import KeyPath, as_path
+from prime_configs.core.schema.key_lookup import find_targets
+from prime_configs.core.schema.section import Section
 from prime_configs.core.shorthands import Rewriting
 from prime_configs.core.tables import NONE, Table, duplicate
 
@@ -23,7 +25,7 @@ class Share(NamedTuple):
 
 
 def same_path(keys: str, parts: Iterable[str], section: str = "") -> list[Share]:
-    """Each of `keys`, separated by blanks, goes to the same path in each of `parts`."""
+    """Shared keys that are copied to the same path in each of `parts`. `keys` are separated by blanks."""
     prefix = f"{section}." if section else ""
     return [Share(prefix + key, f"{part}.{prefix}{key}") for key in keys.split() for part in parts]
 
@@ -50,7 +52,7 @@ SHARED_IN_EVERY_RELEASE = (
 
 
 class SharedKeys:
-    """A shorthand. It works on the input as written, where "None" is a value to copy and a true null is not."""
+    """A shorthand that copies top-level keys into the parts. It copies the text "None", but not a JSON null."""
 
     def __init__(self, *shares: Share, equal_values_agree: bool) -> None:
         self.shares = shares
@@ -84,6 +86,11 @@ class SharedKeys:
                 rewriting.unsettle(target)
         for mentions in conflicts.values():
             rewriting.report(self._conflict_error(*mentions))
+
+    def refuses_none(self, cls: type[Section], path: KeyPath) -> bool:
+        """Whether a part would refuse its copy of "None" at `path`."""
+        copies = (find_targets(cls, target) for _, source, target in self._paths if source == path)
+        return any(targets and not any(target.shape.nullable for target in targets) for targets in copies)
 
     def _conflict_error(self, shared: Mention, *own: Mention) -> Finding:
         key, others = shown_key(shared.path), " and ".join(shown_key(mention.path) for mention in own)

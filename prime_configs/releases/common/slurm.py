@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from prime_configs.core.config import BaseConfig
-from prime_configs.core.records import trace_of
+from prime_configs.core.provenance import trace_of
 from prime_configs.core.rules import Outcomes, derive, reject, warn
 
 

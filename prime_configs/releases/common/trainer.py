@@ -82,7 +82,7 @@ class CustomLossConfig(ImportedFunction):
 
 
 class BaseTrainerConfig(BaseTrainingConfig):
-    """A release gives each key that is `Any` here its own choice of variants."""
+    """The RL trainer keys of every release. Each release narrows the types that are `Any` here."""
 
     __kind__ = "trainer"
 

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from prime_configs.core.config import BaseConfig
-from prime_configs.core.display import listed, nearest, shown
+from prime_configs.core.errors.formatting import listed, nearest, shown
 from prime_configs.core.rules import Outcomes, derive, reject, sets, warn
 from prime_configs.releases.common.cautions import ShouldBePositive, Unused
 from prime_configs.releases.common.model import BaseModelConfig

@@ -90,5 +90,5 @@ def schedule_fits_the_run(config: BaseTrainingConfig) -> Outcomes:
         yield warn("fails-at-launch", "a linear schedule needs a warm-up or a decay", *ramps, hint=hint)
     elif scheduler.decay_steps > 0 and (config.max_steps is None or config.max_steps < needed):
         message = "a linear schedule that decays needs max_steps to cover warmup_steps and decay_steps"
-        hint = "raise max_steps, or set decay_steps = 0"
+        hint = f"set max_steps to {needed} or more, or decay_steps to 0"
         yield warn("fails-at-launch", message, *ramps, "scheduler.type", "max_steps", hint=hint)

@@ -1,18 +1,10 @@
-"""The schemas of prime-rl 0.5.1. Each name is imported when it is first used."""
+"""The schemas of prime-rl 0.5.1: the class of each kind and of each section, imported on first use."""
 
 from typing import TYPE_CHECKING
 
-from prime_configs.releases import lazy_name
-
 if TYPE_CHECKING:
-    from prime_configs.releases.v0_5_1.env_server import EnvServerConfig as EnvServerConfig
-    from prime_configs.releases.v0_5_1.inference import InferenceConfig as InferenceConfig
-    from prime_configs.releases.v0_5_1.orchestrator import OrchestratorConfig as OrchestratorConfig
-    from prime_configs.releases.v0_5_1.renderers import *  # noqa: F403
-    from prime_configs.releases.v0_5_1.rl import RLConfig as RLConfig
-    from prime_configs.releases.v0_5_1.sft import SFTConfig as SFTConfig
-    from prime_configs.releases.v0_5_1.trainer import TrainerConfig as TrainerConfig
+    from prime_configs.releases.v0_5_1.section_classes import *  # noqa: F403
 else:
+    from prime_configs.releases.exports import lazy_exports
 
-    def __getattr__(name: str) -> object:
-        return lazy_name(__name__, name)
+    __getattr__, __dir__ = lazy_exports(__name__)

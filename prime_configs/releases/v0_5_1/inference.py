@@ -17,7 +17,7 @@ from prime_configs.releases.common.inference import (
 )
 from prime_configs.releases.common.types import Count, TextTable
 from prime_configs.releases.v0_5_1.experimental import EmptyConfig
-from prime_configs.releases.v0_5_1.models import MODEL_PARSERS
+from prime_configs.releases.v0_5_1.model_families import MODEL_PARSERS
 
 
 def nodes_split_into_replicas(deployment: "DisaggregatedDeploymentConfig") -> Outcomes:

@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from prime_configs.core.rules import Outcomes, warn
-from prime_configs.core.shapes import TagRequired
+from prime_configs.core.schema.shapes import TagRequired
 from prime_configs.releases.common import renderers as common
 from prime_configs.releases.common.cautions import Unused
-from prime_configs.releases.v0_5_1.models import MODEL_RENDERERS
+from prime_configs.releases.v0_5_1.model_families import MODEL_RENDERERS
 
 _PRESERVE_KEYS = ("preserve_all_thinking", "preserve_thinking_between_tool_calls")
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from prime_configs.core.display import shown
+from prime_configs.core.errors.formatting import shown
 from prime_configs.core.paths import KeyPath, lookup
 from prime_configs.core.rules import Outcomes, warn
-from prime_configs.core.walking import sections_of
+from prime_configs.core.schema.sections import sections_of
 from prime_configs.releases.common import rl_warnings
 from prime_configs.releases.common.cautions import Unused
 from prime_configs.releases.common.inference_rules import usual_parsers
@@ -72,7 +72,7 @@ def world_size_fits_the_nodes(rl: RLConfig) -> Outcomes:
 
 
 def none_survives_the_launch(rl: RLConfig) -> Outcomes:
-    """The launcher leaves nulls out of the files that it starts the parts from, so their defaults come back."""
+    """Warns of a "None" that is lost: the launcher omits nulls from the parts' files, so the defaults come back."""
     for path, section in sections_of(rl, only_written=True):
         if path[:1] not in (("trainer",), ("orchestrator",), ("inference",)):
             continue
@@ -105,7 +105,7 @@ def slurm_can_reload_the_config(rl: RLConfig) -> Outcomes:
 
 
 def server_parses_tools(rl: RLConfig) -> Outcomes:
-    """With a renderer, the orchestrator parses tool calls itself."""
+    """Checks the server's tool-call parser, unless a renderer lets the orchestrator parse tool calls itself."""
     if rl.inference and rl.orchestrator.renderer is None and rl.orchestrator.training_mode != "sft":
         yield from tool_parser_is_found(rl.inference, "inference.")
 

@@ -5,9 +5,13 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from prime_configs.core.config import BaseConfig
-from prime_configs.core.rules import Outcomes, Remark, derive, reject
+from prime_configs.core.rules import Outcomes, RuleMessage, derive, reject
 from prime_configs.releases.common import sft_data, training_rules
-from prime_configs.releases.common.renderer_rules import chat_template_is_rendered, renderer_suits_the_model
+from prime_configs.releases.common.renderer_rules import (
+    chat_template_is_rendered,
+    renderer_suits_the_model,
+    renderer_swallows_no_key,
+)
 from prime_configs.releases.common.sft import BaseSFTConfig
 from prime_configs.releases.v0_5_1.experimental import EmptyConfig
 from prime_configs.releases.v0_5_1.renderers import AutoRendererConfig, RendererConfig
@@ -42,9 +46,9 @@ def output_layer_is_not_chunked(sft: "SFTConfig") -> Outcomes:
 
 
 def vision_settings_are_sound(sft: "SFTConfig") -> Outcomes:
-    """What the RL trainer rejects, SFT lets through."""
+    """Warns of the vision settings that the RL trainer rejects, but that SFT accepts."""
     for rule in (training_rules.vision_needs_bfloat16, training_rules.lora_needs_a_frozen_vision_encoder):
-        yield from (r._replace(severity="warning", code="mismatch") for r in rule(sft) if isinstance(r, Remark))
+        yield from (r._replace(severity="warning", code="mismatch") for r in rule(sft) if isinstance(r, RuleMessage))
 
 
 class Packing(BaseConfig):
@@ -89,4 +93,5 @@ class SFTConfig(BaseSFTConfig):
         vision_settings_are_sound,
         renderer_suits_the_model,
         chat_template_is_rendered,
+        renderer_swallows_no_key,
     ]

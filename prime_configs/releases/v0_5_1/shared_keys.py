@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from prime_configs.core.display import shown
-from prime_configs.core.findings import Mention
+from prime_configs.core.errors.finding import Mention
+from prime_configs.core.errors.formatting import shown
 from prime_configs.core.paths import lookup
 from prime_configs.core.shorthands import Moved, Rewriting, Shorthand, dropped
 from prime_configs.core.tables import Table
@@ -19,7 +19,7 @@ def _run_name_for(part: str) -> Callable[[Any, Table], Any]:
 
 
 def shared_model_beats_shorthands(root: Table, rewriting: Rewriting) -> None:
-    """prime-rl sees no conflict with `orchestrator.model.name`, only with its long form, and lets it lose."""
+    """Lets the top-level model override `orchestrator.model`. prime-rl sees a conflict only with its long form."""
     student, model = root.find(("orchestrator", "student")), root.find(("orchestrator", "student", "model"))
     for key in ("name", "vlm"):
         if student and model and key in student and lookup(root, ("model", key)) == model.get(key) is not None:

@@ -7,13 +7,15 @@ from annotated_types import Gt
 from pydantic import AllowInfNan, ConfigDict, Field
 
 from prime_configs.core.config import BaseConfig, Options
-from prime_configs.core.findings import Finding
+from prime_configs.core.errors.finding import Finding
+from prime_configs.core.paths import KeyPath
 from prime_configs.core.rules import Outcomes, derive, reject
 from prime_configs.core.shorthands import Moved, Rewriting
 from prime_configs.core.tables import NONE, Table
 from prime_configs.releases.common.cautions import near_misses
+from prime_configs.releases.common.renderer_rules import renderer_swallows_no_key
 from prime_configs.releases.common.types import Count, Natural, TextTable
-from prime_configs.releases.v0_8.plugins import PluginSection, id_is_well_formed, takes_plugin_keys
+from prime_configs.releases.v0_8.plugins import PluginSection, id_is_well_formed
 from prime_configs.releases.v0_8.renderers import RendererConfig
 from prime_configs.releases.v0_8.runtimes import RuntimeConfig, SubprocessRuntimeConfig
 
@@ -21,20 +23,24 @@ _DEFAULT_HARNESS = "bash"
 
 
 class NullOnlyByOmission:
-    """A shorthand for a key that is None when it is left out, but refuses to be written so."""
+    """A shorthand for a key that is None when it is left out, but that may not be written as "None"."""
 
     def __init__(self, key: str, *spellings: str | None) -> None:
         self.key, self.spellings = key, spellings
 
+    def refuses_none(self, cls: type, path: KeyPath) -> bool:
+        return path == (self.key,)
+
     def __call__(self, table: Table, rewriting: Rewriting) -> None:
-        if self.key in table and table[self.key] in self.spellings:
-            origin = table.take(self.key)[1] or (self.key,)
-            message = f'{self.key} must be a table, not "None"'
+        key = self.key
+        if key in table and table[key] in self.spellings:
+            origin = table.take(key)[1] or (key,)
+            message = f'{key} must be a table, not "None"'
             rewriting.report(Finding("error", "bad-value", message, origin, "leave it out", at_value=True))
 
 
 class AliasUnlessBoth(Moved):
-    """If the key is written too, its alias is not moved, and stays as a key of its own."""
+    """An alias that stays a key of its own if the key that it stands for is written too."""
 
     def __call__(self, table: Table, rewriting: Rewriting) -> None:
         if self.new[-1] not in table:
@@ -102,6 +108,8 @@ class TrainClientConfig(Endpoint):
     multiplex: Count = 256
     """How many rollouts share a renderer."""
 
+    __rules__ = [renderer_swallows_no_key]
+
 
 class HarnessConfig(PluginSection):
     id: str = _DEFAULT_HARNESS
@@ -117,7 +125,7 @@ class HarnessConfig(PluginSection):
     skills: list[Path] = []
     """Skill folders to install for the harness."""
 
-    __rules__ = [name_the_harness, id_is_well_formed, takes_plugin_keys]
+    __rules__ = [name_the_harness, id_is_well_formed]
 
 
 class AgentTimeoutConfig(BaseConfig):

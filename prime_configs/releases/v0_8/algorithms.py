@@ -7,7 +7,7 @@ from pydantic import Field
 
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.rules import Outcomes, reject, warn
-from prime_configs.core.shapes import NotFilledIn
+from prime_configs.core.schema.shapes import NotFilledIn
 from prime_configs.releases.common.cautions import header
 from prime_configs.releases.common.client import BaseClientConfig
 from prime_configs.releases.common.imported import ImportedFunction
@@ -36,7 +36,7 @@ def frozen_model_samples(algo: "SFTAlgorithmConfig") -> Outcomes:
 def some_role_is_learnt(roles: "EchoRolesConfig") -> Outcomes:
     if all(getattr(roles, role) is None for role in EchoRolesConfig.model_fields):
         hint = f"add [{header(roles, 'tool')}], or another role"
-        yield reject("echo needs at least one role to learn from", "tool", hint=hint)
+        yield reject("every role is switched off, so echo has no tokens to learn from", "tool", hint=hint)
 
 
 def tool_role_is_not_forgotten(algo: "EchoConfig") -> Outcomes:
@@ -147,7 +147,7 @@ class OPDConfig(OnPolicyAlgorithm):
 
 class OPSDConfig(OnPolicyAlgorithm):
     type: Literal["opsd"] = "opsd"
-    """On-policy self-distillation: the teacher is the policy itself, shown a demonstration."""
+    """On-policy self-distillation: the policy learns from how it answers once it has seen a demonstration."""
     demo_key: str = "demonstration"
     """The task's field with the demonstration."""
     template: str = "Here is an example of an expert response:\n<demonstration>\n{demonstration}\n</demonstration>"

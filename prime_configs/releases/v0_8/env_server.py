@@ -7,7 +7,7 @@ from pydantic import Field
 from prime_configs.releases.common.base import RootConfig
 from prime_configs.releases.v0_8.environments import ServeConfig, ServedEnvironment
 from prime_configs.releases.v0_8.launching import LogConfig
-from prime_configs.releases.v0_8.plugins import note_what_is_unchecked
+from prime_configs.releases.v0_8.plugin_checks import note_what_is_unchecked
 
 
 class AddressedServeConfig(ServeConfig):

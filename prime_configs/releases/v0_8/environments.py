@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 from pydantic import AllowInfNan, Field
 
 from prime_configs.core.config import BaseConfig, Options
-from prime_configs.core.display import shown
+from prime_configs.core.errors.formatting import shown
 from prime_configs.core.rules import Outcomes, UnknownKey, derive, reject, sets
-from prime_configs.core.shapes import TagRequired
+from prime_configs.core.schema.shapes import TagRequired
 from prime_configs.core.tables import NONE
 from prime_configs.releases.common.cautions import Unused
 from prime_configs.releases.common.open_tables import NumbersFromText
@@ -20,13 +20,8 @@ from prime_configs.releases.v0_8.agents import (
     NullOnlyByOmission,
     RetryConfig,
 )
-from prime_configs.releases.v0_8.plugins import (
-    PluginSection,
-    id_is_well_formed,
-    package_name,
-    plugin_keys,
-    takes_plugin_keys,
-)
+from prime_configs.releases.v0_8.plugin_checks import keys_of_env, plugins_take_their_keys
+from prime_configs.releases.v0_8.plugins import PluginSection, id_is_well_formed, package_name, refuse_plugin_keys
 from prime_configs.releases.v0_8.runtimes import ElasticInterceptionConfig, InterceptionConfig
 
 
@@ -46,8 +41,9 @@ def rewards_have_their_own_names(task: "TaskConfig") -> Outcomes:
 
 @sets("id")  # A refused key may be a misspelt id, so nothing more is said about that.
 def taskset_takes_plugin_keys(taskset: "TasksetConfig") -> Outcomes:
-    yield from plugin_keys(taskset, welcome=bool(taskset.id), opened_by="the taskset's id")
-    yield from plugin_keys(taskset.task, welcome=bool(taskset.id), opened_by="the taskset's id", at=("task",))
+    if not taskset.id:
+        yield from refuse_plugin_keys(taskset, "the taskset's id")
+        yield from refuse_plugin_keys(taskset.task, "the taskset's id", at=("task",))
 
 
 def harness_belongs_to_an_agent(env: "EnvConfig") -> Outcomes:
@@ -57,10 +53,17 @@ def harness_belongs_to_an_agent(env: "EnvConfig") -> Outcomes:
 
 @sets("id")
 def env_takes_plugin_keys(env: "EnvConfig") -> Outcomes:
-    if not env.model_extra:
+    if env.model_extra and env.id_key is None:
+        yield from refuse_plugin_keys(env, "env.id or env.taskset.id")
+
+
+def agent_is_there_only_if_the_env_has_one(env: "EnvConfig") -> Outcomes:
+    if "agent" in env.model_fields_set:
         return
-    yield from plugin_keys(env, welcome=env.id_key is not None, opened_by="env.id or env.taskset.id")
-    if "agent" not in env.model_fields_set:
+    if keys := keys_of_env(env):
+        if "agent" not in keys.types:
+            yield derive("agent", None, "id" if env.id else "taskset.id", why="this env has agents of other names")
+    elif env.model_extra:
         yield derive("agent", None, why="an env with keys of its own names its agents itself")
 
 
@@ -88,7 +91,7 @@ class JudgeConfig(Endpoint, PluginSection):
     prompt: Path | None = None
     """A file that holds a prompt to use in place of the judge's own."""
 
-    __rules__ = [judge_has_an_id, id_is_well_formed, takes_plugin_keys]
+    __rules__ = [judge_has_an_id, id_is_well_formed]
 
 
 class TaskConfig(PluginSection):
@@ -135,7 +138,13 @@ class EnvConfig(PluginSection):
     # A plugin may have other defaults than ours, and writing ours out would override them.
     __options__ = Options(saves_defaults=False)
     __shorthands__ = [NullOnlyByOmission("agent", NONE, None)]
-    __rules__ = [id_is_well_formed, harness_belongs_to_an_agent, env_takes_plugin_keys]
+    __rules__ = [
+        id_is_well_formed,
+        harness_belongs_to_an_agent,
+        env_takes_plugin_keys,
+        plugins_take_their_keys,
+        agent_is_there_only_if_the_env_has_one,
+    ]
 
     @property
     def id_key(self) -> str | None:

@@ -14,7 +14,7 @@ from prime_configs.releases.common.deployment import NeedsSlurm
 from prime_configs.releases.common.open_tables import NumbersFromText
 from prime_configs.releases.common.types import Count, OpenTable, TextTable
 from prime_configs.releases.v0_8.launching import HasEnvVars, LeavesLauncherVariablesAlone, LogConfig, SlurmConfig
-from prime_configs.releases.v0_8.models import MODEL_PARSERS
+from prime_configs.releases.v0_8.model_families import MODEL_PARSERS
 from prime_configs.releases.v0_8.routing import RouterConfig, VLLMRouterConfig
 
 MOONCAKE_NEEDS_SLURM = "Mooncake's store is only started by a SLURM job"
@@ -56,10 +56,17 @@ def disaggregation_moves_the_cache(inference: "InferenceConfig") -> Outcomes:
 
 def mooncake_is_started(inference: "InferenceConfig") -> Outcomes:
     offload = inference.kv_cache_offload
-    if offload and offload.type == "mooncake" and inference.slurm is None and is_root(inference):
-        yield warn(
-            "fails-at-launch", MOONCAKE_NEEDS_SLURM, "kv_cache_offload.type", hint='add [slurm], or use "native"'
-        )
+    if not (offload and offload.type == "mooncake" and inference.slurm is None and is_root(inference)):
+        return
+    if not _is_started_by_a_job(inference):
+        hint = 'add [slurm], or use "native"'
+        yield warn("fails-at-launch", MOONCAKE_NEEDS_SLURM, "kv_cache_offload.type", hint=hint)
+
+
+def _is_started_by_a_job(inference: "InferenceConfig") -> bool:
+    """Whether this looks like the file that a launcher saves for its SLURM job: a bare engine, or every key written."""
+    unwritten = {name for name, value in inference if value is not None} - inference.model_fields_set
+    return inference.router is None or unwritten <= common.LAUNCHER_KEYS
 
 
 class CPUTierConfig(BaseConfig):

@@ -15,7 +15,7 @@ from prime_configs.releases.common.types import Count, Port
 from prime_configs.releases.v0_8 import orchestrator_rules as rules
 from prime_configs.releases.v0_8.algorithms import AlgorithmConfig, GRPOConfig
 from prime_configs.releases.v0_8.launching import HasFileMonitor, LogConfig
-from prime_configs.releases.v0_8.plugins import note_what_is_unchecked
+from prime_configs.releases.v0_8.plugin_checks import note_what_is_unchecked
 from prime_configs.releases.v0_8.renderers import AutoRendererConfig, RendererConfig
 from prime_configs.releases.v0_8.sources import EvalConfig, TrainConfig, TrainSourceConfig
 from prime_configs.releases.v0_8.transport import OrchestratorNIXLBroadcastConfig

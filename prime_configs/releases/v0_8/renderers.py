@@ -4,16 +4,15 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from prime_configs.core.display import shown
+from prime_configs.core.errors.formatting import shown
 from prime_configs.core.rules import Outcomes, UnknownKey, reject, warn
-from prime_configs.core.shapes import TagRequired
+from prime_configs.core.schema.shapes import TagRequired
 from prime_configs.releases.common import renderers as common
-from prime_configs.releases.common.cautions import Unused
-from prime_configs.releases.v0_8.models import MODEL_RENDERERS
+from prime_configs.releases.v0_8.model_families import MODEL_RENDERERS
 
 
 class AgreesWithRetention:
-    """The template's own switch, if it is written, has to say what `thinking_retention` says."""
+    """A rule that rejects a template's own thinking switch where it contradicts `thinking_retention`."""
 
     def __init__(self, switch: str, *, keeps_all_when: bool) -> None:
         self.switch, self.keeps_all_when = switch, keeps_all_when
@@ -129,8 +128,6 @@ class Hy3RendererConfig(BaseRendererConfig):
 
 class KimiK2RendererConfig(common.KimiK2Keys, BaseRendererConfig):
     name: Literal["kimi-k2"] = "kimi-k2"
-
-    __rules__ = [Unused("thinking_retention", why="Kimi K2 has no reasoning to keep")]
 
 
 class KimiK25RendererConfig(common.KimiK25Keys, BaseRendererConfig):

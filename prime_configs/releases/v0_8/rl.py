@@ -17,7 +17,7 @@ from prime_configs.releases.v0_8 import rl_rules
 from prime_configs.releases.v0_8.inference import InferenceConfig
 from prime_configs.releases.v0_8.launching import HasFileMonitor, SlurmConfig
 from prime_configs.releases.v0_8.orchestrator import OrchestratorConfig
-from prime_configs.releases.v0_8.plugins import note_what_is_unchecked
+from prime_configs.releases.v0_8.plugin_checks import note_what_is_unchecked
 from prime_configs.releases.v0_8.trainer import TrainerConfig
 from prime_configs.releases.v0_8.transport import (
     NIXLBroadcastConfig,
@@ -67,7 +67,7 @@ class RLConfig(HasFileMonitor, common.BaseRLConfig):
             *same_path("slurm", ("inference",)),
             equal_values_agree=True,
         ),
-        rl_rules.imply_the_transport_type,
+        rl_rules.ImpliesTheTransportType(),
     ]
     # prime-rl's order, in which each rule sees what those before it left.
     __rules__ = [

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from prime_configs.core.paths import ABSENT, lookup
 from prime_configs.core.rules import Outcomes, derive, reject, sets, warn
@@ -23,12 +23,17 @@ if TYPE_CHECKING:
 _CLIENT = "orchestrator.model.client"
 
 
-def imply_the_transport_type(root: Table, rewriting: Rewriting) -> None:
-    """The shared table has no default type of its own, but gets that of a part which it is copied into."""
-    shared = root.find(("rollout_transport",))
-    both_have_their_own = all(origin_of(root, key) == key for key in ((part, "rollout_transport") for part in BOTH))
-    if shared is not None and "type" not in shared and not both_have_their_own:
-        shared.place("type", "zmq", None)
+class ImpliesTheTransportType:
+    """A shorthand that gives a top-level `[rollout_transport]` without a type the default type of the parts."""
+
+    implied_tags: ClassVar = {"rollout_transport": "zmq"}
+
+    def __call__(self, root: Table, rewriting: Rewriting) -> None:
+        for name, tag in self.implied_tags.items():
+            shared = root.find((name,))
+            both_have_their_own = all(origin_of(root, (part, name)) == (part, name) for part in BOTH)
+            if shared is not None and "type" not in shared and not both_have_their_own:
+                shared.place("type", tag, None)
 
 
 def shared_run_is_online(rl: RLConfig) -> Outcomes:
@@ -49,24 +54,24 @@ def transports_agree(rl: RLConfig) -> Outcomes:
 def count_inference_nodes(rl: RLConfig) -> Outcomes:
     if rl.deployment.type != "multi_node":
         return
-    layout = rl.inference.deployment if rl.inference else None
+    fields = rl.inference.deployment if rl.inference else None
     keys: tuple[str, ...] = ("type",)
-    if layout is None or layout.type == "single_node":
-        nodes = int(layout is not None)
-    elif layout.type == "multi_node":
-        nodes, keys = layout.num_nodes, ("num_nodes",)
+    if fields is None or fields.type == "single_node":
+        nodes = int(fields is not None)
+    elif fields.type == "multi_node":
+        nodes, keys = fields.num_nodes, ("num_nodes",)
     else:
-        nodes, keys = sum(layout.nodes_by_role.values()), layout.__node_keys__
-    sources = [f"inference.deployment.{key}" for key in keys] if layout else ["inference"]
+        nodes, keys = sum(fields.nodes_by_role.values()), fields.__node_keys__
+    sources = [f"inference.deployment.{key}" for key in keys] if fields else ["inference"]
     if rl.deployment.num_infer_nodes is None:
         yield derive(sizing.INFER_NODES, nodes, *sources, why="it is what the inference section needs", quiet=True)
-    elif layout and layout.type == "multi_node" and rl.deployment.num_infer_nodes != nodes:
+    elif fields and fields.type == "multi_node" and rl.deployment.num_infer_nodes != nodes:
         message = "num_infer_nodes must be the inference deployment's num_nodes"
         yield reject(message, sizing.INFER_NODES, *sources, hint="delete num_infer_nodes")
 
 
 def nodes_need_slurm(rl: RLConfig) -> Outcomes:
-    """Inference gets its `[slurm]` from the top level, so if it has asked for one, that has been said."""
+    """Requires `[slurm]` for a multi-node run, unless the inference section has reported its lack already."""
     if rl.inference is None or lookup(rl.inference, "slurm") is not ABSENT:
         yield from NeedsSlurm("multi_node")(rl)
 

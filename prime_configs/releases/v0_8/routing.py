@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from prime_configs.core.config import BaseConfig
-from prime_configs.core.display import listed, nearest, shown_key
+from prime_configs.core.errors.formatting import listed, nearest, shown_key
 from prime_configs.core.rules import Outcomes, reject
-from prime_configs.core.shapes import TagRequired
+from prime_configs.core.schema.shapes import TagRequired
 from prime_configs.releases.common.open_tables import NumbersFromText
 
 SCORERS = tuple(

@@ -69,7 +69,7 @@ class SourceConfig(ServedEnvironment):
 
     @property
     def name_key(self) -> str:
-        """The key that `resolved_name` comes from, or the main one."""
+        """The key that `resolved_name` comes from; the taskset's id, if it comes from two."""
         return "name" if self.name else self.env.id_key or "legacy.id"
 
 

@@ -1,9 +1,9 @@
 """Old keys of the inference server."""
 
 from prime_configs.core.tables import NONE
-from prime_configs.releases.upgrading.draft import Spot
-from prime_configs.releases.upgrading.scopes import INFERENCE
-from prime_configs.releases.upgrading.steps import Ask, Respell, rewrite
+from prime_configs.releases.old_keys.keys import DraftKey
+from prime_configs.releases.old_keys.scopes import INFERENCE
+from prime_configs.releases.old_keys.steps import Ask, Respell, rewrite
 
 
 @rewrite(
@@ -12,10 +12,12 @@ from prime_configs.releases.upgrading.steps import Ask, Respell, rewrite
     since="0.5.0",
     summary='write `model.tool_call_parser`: a parser such as `"hermes"` for `true`, and `"None"` for `false`',
 )
-def tool_choice(inference: Spot) -> None:
+def tool_choice(inference: DraftKey) -> None:
     switch, parser = inference["model.enable_auto_tool_choice"], inference["model.tool_call_parser"]
     if switch.holds(True) and parser.is_missing:
         switch.move_to(parser, "hermes")
+    elif switch.holds(True) and not parser.exists:
+        switch.ask_without_base('write the parser as tool_call_parser, such as "hermes", and delete this key')
     elif switch.holds(False) and parser.exists:
         parser.replace(NONE)
     elif switch.holds(False):

@@ -1,9 +1,11 @@
 """Old keys for including files, placing processes and logging."""
 
 from prime_configs.core.tables import NONE
-from prime_configs.releases.upgrading.draft import Spot
-from prime_configs.releases.upgrading.scopes import ORCHESTRATOR, RL, SFT, TOP_LEVEL, TRAINER
-from prime_configs.releases.upgrading.steps import Ask, Drop, rewrite
+from prime_configs.releases.old_keys.keys import DraftKey
+from prime_configs.releases.old_keys.milestones import ONE_WANDB_RUN, RUN_FOLDERS
+from prime_configs.releases.old_keys.revisions import Milestone
+from prime_configs.releases.old_keys.scopes import ORCHESTRATOR, RL, SFT, TOP_LEVEL, TRAINER
+from prime_configs.releases.old_keys.steps import Ask, Drop, rewrite
 
 _GPUS_PER_NODE = 8
 _OWN_TEACHER = (
@@ -11,6 +13,10 @@ _OWN_TEACHER = (
     "(0.8: orchestrator.algo.teacher)"
 )
 _FIXED_LAG = "the lag between sampling and training is fixed at one step"
+_NO_WIPING = (
+    "old logs and rollouts are no longer wiped at the start; clean_output_dir is no substitute, "
+    "as it deletes checkpoints too"
+)
 _LOG_FILES = "the launcher now decides which log files are written"
 
 
@@ -20,7 +26,7 @@ _LOG_FILES = "the launcher now decides which log files are written"
     when="a key with a hyphen in `data` or `val.data`",
     summary="write it with underscores; 0.4.0 ignored it, and it now counts",
 )
-def hyphenated_data_keys(sft: Spot) -> None:
+def hyphenated_data_keys(sft: DraftKey) -> None:
     for data in (sft["data"], sft["val.data"]):
         for key in data.children():
             if "-" in (name := str(key.path[-1])):
@@ -34,7 +40,7 @@ def hyphenated_data_keys(sft: Spot) -> None:
     summary="give the number of GPUs in `deployment.num_infer_gpus` and `deployment.num_train_gpus`, which cannot "
     "overlap, and choose the cards with `CUDA_VISIBLE_DEVICES`",
 )
-def gpu_lists(rl: Spot) -> None:
+def gpu_lists(rl: DraftKey) -> None:
     inference, trainer = rl["inference_gpu_ids"], rl["trainer_gpu_ids"]
     inference_ids, trainer_ids = inference.get([0]), trainer.get([1])
     if not (isinstance(inference_ids, list) and isinstance(trainer_ids, list) and (inference.exists or trainer.exists)):
@@ -62,13 +68,25 @@ def gpu_lists(rl: Spot) -> None:
 @rewrite(
     RL,
     since="0.5.0",
-    only_to="0.5.1",
+    until=ONE_WANDB_RUN,
     when="`wandb.offline = true` without `wandb.shared`",
     summary="add `wandb.shared = false`",
 )
-def offline_wandb(rl: Spot) -> None:
+def offline_wandb(rl: DraftKey) -> None:
     if rl["wandb.offline"].holds(True) and not rl["wandb.shared"].exists:
         rl["wandb.shared"].add(False, because=rl["wandb.offline"])
+
+
+@rewrite(
+    RL,
+    "clean",
+    since=Milestone("0.5.0"),
+    summary=f"delete it (no change for `false`); {_NO_WIPING}",
+)
+def clean(rl: DraftKey) -> None:
+    # The name came back after 0.8, for deleting the whole folder of a run.
+    if not rl.target_has(RUN_FOLDERS) or not rl.draft.source.newest.reached(Milestone("0.5.0")):
+        rl["clean"].remove(None if rl["clean"].holds(False) else _NO_WIPING)
 
 
 STEPS = (
@@ -90,14 +108,7 @@ STEPS = (
         safe=(NONE, [], 0),
         advice=_OWN_TEACHER,
     ),
-    Drop(
-        RL,
-        "clean",
-        since="0.5.0",
-        safe=(False,),
-        effect="old logs and rollouts are no longer wiped at the start; clean_output_dir is no substitute, "
-        "as it deletes checkpoints too",
-    ),
+    clean,
     Drop(RL, "max_model_len", since="0.5.1"),
     Drop(RL + TRAINER + ORCHESTRATOR, "max_async_level", since="0.5.1", safe=(1, NONE), effect=_FIXED_LAG),
     Drop(ORCHESTRATOR, "strict_async_level", since="0.5.1", safe=(False,), effect=_FIXED_LAG),

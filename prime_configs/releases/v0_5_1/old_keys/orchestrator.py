@@ -1,16 +1,19 @@
 """Old keys for envs, sampling, evaluation and advantages."""
 
-from prime_configs.core.display import shown
+from typing import Any
+
+from prime_configs.core.errors.formatting import shown
 from prime_configs.core.tables import NONE
-from prime_configs.releases.upgrading.draft import Spot
-from prime_configs.releases.upgrading.policy import is_vision_run, policy_name
-from prime_configs.releases.upgrading.scopes import ENV, EVALUATION_ENV, ORCHESTRATOR, entries_of
-from prime_configs.releases.upgrading.steps import Ask, Drop, Move, Respell, rewrite
+from prime_configs.releases.old_keys.keys import DraftKey
+from prime_configs.releases.old_keys.scopes import ENV, EVALUATION_ENV, ORCHESTRATOR
+from prime_configs.releases.old_keys.steps import Ask, Drop, Move, Respell, rewrite
+from prime_configs.releases.old_keys.trained_model import is_vision_run, policy_name
 
 _PENALTIES = {"tokens": {"type": "tokens", "tool_response_weight": 0.0}, "turns": {"type": "turns"}}
 _QWEN3_VL = {"vision_encoder_attr": "model.visual", "language_model_attr": "model.language_model"}
 _NO_LIMIT = "the limit is gone; to cap the load, use max_inflight_rollouts (0.8: max_inflight_episodes)"
 _ALWAYS_SCORED = "every rollout is now scored"
+_ALIAS: dict[str, Any] = {"since": "0.5.1", "refused_since": "0.8.0"}
 _GONE = "the option is gone"
 
 
@@ -20,7 +23,7 @@ _GONE = "the option is gone"
     since="0.5.1",
     summary="schedules are gone, so pick one `temperature`",
 )
-def temperature_schedule(orchestrator: Spot) -> None:
+def temperature_schedule(orchestrator: DraftKey) -> None:
     schedule = orchestrator["train.sampling.temp_scheduler"]
     if schedule.is_set:
         start, end = schedule["start_temperature"], schedule["end_temperature"]
@@ -33,8 +36,10 @@ def temperature_schedule(orchestrator: Spot) -> None:
 
 
 @rewrite(ORCHESTRATOR, "buffer.env_ratios", since="0.5.1", summary="put a `ratio` on each training env")
-def env_ratios(orchestrator: Spot) -> None:
-    ratios, envs = orchestrator["buffer.env_ratios"], entries_of(orchestrator["train"])
+def env_ratios(orchestrator: DraftKey) -> None:
+    ratios, envs = orchestrator["buffer.env_ratios"], orchestrator["train"].envs()
+    if not envs and ratios.ask_without_base("list the training envs here, each with its ratio or all without"):
+        return
     if not ratios.is_set:
         ratios.remove()
     elif not isinstance(ratios.value, list) or len(ratios.value) != len(envs):
@@ -52,11 +57,11 @@ def env_ratios(orchestrator: Spot) -> None:
     summary='for `true`, write `advantage.length_penalty = { type = "tokens", tool_response_weight = 0.0 }`; '
     "delete `false`",
 )
-def length_shaping(orchestrator: Spot) -> None:
+def length_shaping(orchestrator: DraftKey) -> None:
     penalty = orchestrator["advantage.length_penalty"]
     for old in (penalty, orchestrator["advantage.length_shaping"]):
         if old.holds(False):
-            old.remove()
+            old.switch_off(penalty, NONE)
         elif old.holds(True, *_PENALTIES):
             old.move_to(penalty, _PENALTIES.get(old.value, _PENALTIES["tokens"]))
 
@@ -67,21 +72,21 @@ def length_shaping(orchestrator: Spot) -> None:
     when="`trajectory_strategy` with a `Qwen/Qwen3-VL` model and no `vlm`",
     summary="add the top-level `model.vlm`, as 0.4.0 recognised these models by name",
 )
-def vision_model_by_name(orchestrator: Spot) -> None:
+def vision_model_by_name(orchestrator: DraftKey) -> None:
     strategy = orchestrator["trajectory_strategy"]
     if strategy.exists and policy_name(orchestrator).startswith("Qwen/Qwen3-VL") and not is_vision_run(orchestrator):
-        orchestrator.draft.top["model.vlm"].add(_QWEN3_VL, because=strategy)
+        orchestrator.top["model.vlm"].add(_QWEN3_VL, because=strategy)
 
 
 STEPS = (
-    Move(ORCHESTRATOR, "env", "train.env", since="0.5.1"),
-    Move(ORCHESTRATOR, "sampling", "train.sampling", since="0.5.1"),
-    Move(ORCHESTRATOR, "train.sampling.max_tokens", "train.sampling.max_completion_tokens", since="0.5.1"),
-    Move(ORCHESTRATOR, "eval.sampling.max_tokens", "eval.sampling.max_completion_tokens", since="0.5.1"),
-    Move(ENV, "sampling.max_tokens", "sampling.max_completion_tokens", since="0.5.1"),
-    Move(ORCHESTRATOR + ENV, "rollouts_per_example", "group_size", since="0.5.1"),
-    Move(ORCHESTRATOR, "eval.rollouts_per_example", "eval.group_size", since="0.5.1"),
-    Drop(ORCHESTRATOR, "train.sampling.temperature", values=(NONE,), since="0.5.1"),
+    Move(ORCHESTRATOR, "env", "train.env", **_ALIAS),
+    Move(ORCHESTRATOR, "sampling", "train.sampling", **_ALIAS),
+    Move(ORCHESTRATOR, "train.sampling.max_tokens", "train.sampling.max_completion_tokens", **_ALIAS),
+    Move(ORCHESTRATOR, "eval.sampling.max_tokens", "eval.sampling.max_completion_tokens", **_ALIAS),
+    Move(ENV, "sampling.max_tokens", "sampling.max_completion_tokens", **_ALIAS),
+    Move(ORCHESTRATOR + ENV, "rollouts_per_example", "group_size", **_ALIAS),
+    Move(ORCHESTRATOR, "eval.rollouts_per_example", "eval.group_size", **_ALIAS),
+    Drop(ORCHESTRATOR, "train.sampling.temperature", values=(NONE,), since="0.5.1", neutral=1.0),
     Drop(EVALUATION_ENV, "num_examples group_size", values=(NONE,), since="0.5.1"),
     temperature_schedule,
     env_ratios,

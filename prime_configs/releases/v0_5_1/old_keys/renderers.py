@@ -1,15 +1,16 @@
 """The move from switches and a flat `[renderer]` to one typed table."""
 
 from prime_configs.core.tables import NONE
-from prime_configs.releases.upgrading.draft import Spot
-from prime_configs.releases.upgrading.policy import (
+from prime_configs.releases.old_keys.keys import DraftKey
+from prime_configs.releases.old_keys.milestones import TASKSETS
+from prime_configs.releases.old_keys.scopes import ORCHESTRATOR, SFT
+from prime_configs.releases.old_keys.steps import Drop, Move, Respell, rewrite
+from prime_configs.releases.old_keys.trained_model import (
     auto_renderer_fails,
     fall_back_to_chat_template,
     is_vision_run,
     policy_key,
 )
-from prime_configs.releases.upgrading.scopes import ORCHESTRATOR, SFT
-from prime_configs.releases.upgrading.steps import Drop, Move, Respell, rewrite
 
 _OLD_NAMES = {
     "qwen3_vl": "qwen3-vl",
@@ -21,6 +22,7 @@ _OLD_NAMES = {
     "nemotron3": "nemotron-3",
     "gpt_oss": "gpt-oss",
 }
+_WRITE_THE_RENDERER = "write the whole [renderer] that you mean, and delete this key"
 
 
 @rewrite(
@@ -29,8 +31,10 @@ _OLD_NAMES = {
     since="0.5.1",
     summary='delete it, as a renderer now tokenizes the prompts; for `false`, write `renderer = "None"` (0.5.1 only)',
 )
-def token_client(orchestrator: Spot) -> None:
+def token_client(orchestrator: DraftKey) -> None:
     switch = orchestrator["use_token_client"]
+    if not orchestrator["use_renderer"].exists and switch.ask_without_base(_WRITE_THE_RENDERER):
+        return
     if not switch.holds(False) or is_vision_run(orchestrator):
         switch.remove("prompts are now tokenized by a renderer, not by the server")
     elif orchestrator["use_renderer"].exists or orchestrator["renderer"].exists:
@@ -47,10 +51,10 @@ def token_client(orchestrator: Spot) -> None:
     "for a vision model)",
     new="renderer",
 )
-def renderer_switch(orchestrator: Spot) -> None:
+def renderer_switch(orchestrator: DraftKey) -> None:
     switch, renderer = orchestrator["use_renderer"], orchestrator["renderer"]
     if not switch.holds(False):
-        switch.remove()
+        _switch_on(switch, renderer)
     elif is_vision_run(orchestrator):
         switch.ask("vision models need a renderer; delete this key, and name one in [renderer]")
     else:
@@ -65,19 +69,25 @@ def renderer_switch(orchestrator: Spot) -> None:
     since="0.5.1",
     summary="delete it; for `true`, write a `[renderer]` with a `name`, and for `false`, none",
 )
-def sft_renderer_switch(sft: Spot) -> None:
+def sft_renderer_switch(sft: DraftKey) -> None:
     switch, renderer = sft["use_renderer"], sft["renderer"]
     if switch.holds(False):
         renderer.remove(reason="it was switched off")
+        switch.switch_off(renderer, NONE)
     elif switch.holds(True) and renderer.is_missing:
         switch.move_to(renderer["name"], "auto")
-    elif switch.holds(True) and not renderer.exists:
-        switch.move_to(renderer, {})
-    switch.remove()
+    else:
+        _switch_on(switch, renderer)
+
+
+def _switch_on(switch: DraftKey, renderer: DraftKey) -> None:
+    """A base that had the switch off has lost its `[renderer]`."""
+    if renderer["name"].exists or not switch.ask_without_base(_WRITE_THE_RENDERER):
+        switch.remove()
 
 
 @rewrite(ORCHESTRATOR + SFT, since="0.5.1", when="`renderer` without `name`", summary='add `name = "auto"`')
-def nameless_renderer(section: Spot) -> None:
+def nameless_renderer(section: DraftKey) -> None:
     if section["renderer"].is_table and section["renderer.name"].is_missing:
         section["renderer.name"].add("auto", because=section["renderer"])
 
@@ -88,7 +98,7 @@ def nameless_renderer(section: Spot) -> None:
     when='`renderer.tool_parser` or `renderer.reasoning_parser`, with a name other than `"default"`',
     summary='write `name = "default"` where `"auto"` does not know the model; otherwise delete both',
 )
-def parsers(section: Spot) -> None:
+def parsers(section: DraftKey) -> None:
     name, keys = section["renderer.name"], [section["renderer.tool_parser"], section["renderer.reasoning_parser"]]
     if not any(key.exists for key in keys) or not name.exists or name.holds("default"):
         return
@@ -104,11 +114,11 @@ def parsers(section: Spot) -> None:
 @rewrite(
     ORCHESTRATOR,
     since="0.5.1",
-    only_to="0.5.1",
+    until=TASKSETS,
     when='a model that `"auto"` does not know, outside `training_mode = "sft"`',
     summary='write `renderer.name = "default"`, which uses the chat template. By hand for a vision model',
 )
-def model_without_renderer(orchestrator: Spot) -> None:
+def model_without_renderer(orchestrator: DraftKey) -> None:
     if auto_renderer_fails(orchestrator) and not orchestrator["training_mode"].holds("sft"):
         fall_back_to_chat_template(orchestrator)
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from prime_configs.releases.upgrading.draft import Spot
-from prime_configs.releases.upgrading.policy import model_keys
-from prime_configs.releases.upgrading.scopes import RL
-from prime_configs.releases.upgrading.steps import rewrite
+from prime_configs.releases.old_keys.keys import DraftKey
+from prime_configs.releases.old_keys.milestones import ONE_WANDB_RUN
+from prime_configs.releases.old_keys.scopes import RL
+from prime_configs.releases.old_keys.steps import rewrite
+from prime_configs.releases.old_keys.trained_model import model_keys
 
 _LENGTHS = ("trainer.model.seq_len", "orchestrator.seq_len")
 _IN_TRAINER_AND_ORCHESTRATOR = (
@@ -21,7 +22,7 @@ _SECTION_WINS = "the section's value is kept, as 0.5.0 did; 0.4.0 used the top-l
     when="`seq_len` beside a different one in a section",
     summary="write it in the section that has none, and delete it",
 )
-def differing_lengths(rl: Spot) -> None:
+def differing_lengths(rl: DraftKey) -> None:
     shared, own = rl["seq_len"], [rl[key] for key in _LENGTHS]
     if shared.exists and any(length.exists and not length.holds(shared.value) for length in own):
         for length in own:
@@ -36,7 +37,7 @@ def differing_lengths(rl: Spot) -> None:
     when="`model.name` beside a different `inference.model.name`",
     summary="move it to `trainer.model.name`, and give the orchestrator the name that inference serves",
 )
-def differing_models(rl: Spot) -> None:
+def differing_models(rl: DraftKey) -> None:
     shared, served, orchestrator = rl["model.name"], rl["inference.model.name"], rl["orchestrator"]
     if not (shared.exists and served.exists) or served.holds(shared.value):
         return
@@ -55,16 +56,17 @@ def differing_models(rl: Spot) -> None:
     when="a shared key that a section sets again",
     summary="delete the section's copy, which never counted; 0.8 keeps a copy that agrees",
 )
-def repeated_keys(rl: Spot) -> None:
+def repeated_keys(rl: DraftKey) -> None:
     for shared, copy in _copies(rl):
-        if not shared.exists or shared.address in rl.draft.questions:
+        if not shared.exists or shared.id in rl.draft.questions:
             continue
         agreeing = f"{shared.value}/run_default" if copy == rl["orchestrator.output_dir"] else shared.value
-        if rl.draft.target == "0.5.1" or not copy.holds(agreeing):
+        # Copies that agree were allowed again just before the two W&B runs became one.
+        if not rl.target_has(ONE_WANDB_RUN) or not copy.holds(agreeing):
             copy.remove(reason="the top-level key always won")
 
 
-def _copies(rl: Spot) -> Iterator[tuple[Spot, Spot]]:
+def _copies(rl: DraftKey) -> Iterator[tuple[DraftKey, DraftKey]]:
     for key in _IN_TRAINER_AND_ORCHESTRATOR:
         yield rl[key], rl["trainer"][key]
         yield rl[key], rl["orchestrator"][key]

@@ -5,6 +5,7 @@ from prime_configs.releases.v0_8.old_keys import (
     inference,
     launcher,
     orchestrator,
+    packages,
     renderers,
     sources,
     trainer,
@@ -16,6 +17,7 @@ __all__ = ["CHANGED_DEFAULTS", "STEPS"]
 STEPS = (
     *algorithms.STEPS,
     *sources.STEPS,
+    *packages.STEPS,
     *orchestrator.STEPS,
     *renderers.STEPS,
     *trainer.STEPS,

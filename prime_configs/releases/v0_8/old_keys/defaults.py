@@ -1,11 +1,20 @@
 """Defaults that changed between 0.5.1 and 0.8."""
 
-from prime_configs.releases.common.models import MODEL_RENDERERS as OLD_MODEL_RENDERERS
-from prime_configs.releases.upgrading.defaults import ChangedDefault
-from prime_configs.releases.upgrading.draft import Spot
-from prime_configs.releases.upgrading.policy import policy_name
-from prime_configs.releases.upgrading.scopes import ENV, INFERENCE, ORCHESTRATOR, RL, SFT, TRAINER, TRAINING_ENV
-from prime_configs.releases.v0_8.models import MODEL_RENDERERS
+from prime_configs.core.tables import NONE
+from prime_configs.releases.common.model_families import MODEL_RENDERERS as OLD_MODEL_RENDERERS
+from prime_configs.releases.old_keys.defaults import ChangedDefault
+from prime_configs.releases.old_keys.keys import DraftKey
+from prime_configs.releases.old_keys.milestones import (
+    AUTO_ATTENTION,
+    NCCL_BY_DEFAULT,
+    SFT_RENDERERS,
+    TASKSETS,
+    ZMQ_BY_DEFAULT,
+)
+from prime_configs.releases.old_keys.revisions import Milestone, lacks
+from prime_configs.releases.old_keys.scopes import ENV, INFERENCE, ORCHESTRATOR, RL, SFT, TRAINER, TRAINING_ENV
+from prime_configs.releases.old_keys.trained_model import picks_parsers_for, policy_name
+from prime_configs.releases.v0_8.model_families import MODEL_RENDERERS
 
 _MODELS_WITH_NEW_PARSERS = (
     *("arcee-ai/Trinity-", "openai/gpt-oss", "poolside/Laguna"),
@@ -14,29 +23,34 @@ _MODELS_WITH_NEW_PARSERS = (
 _CHUNK_SIZE = "model.fused_lm_head_token_chunk_size"
 
 
-def _renderer_of(section: Spot) -> object:
+def _renderer_of(section: DraftKey) -> object:
     name = section["renderer.name"].get("auto")
     return MODEL_RENDERERS.get(policy_name(section)) if name == "auto" else name
 
 
-def _is_new_to_auto(section: Spot) -> bool:
+def _is_new_to_auto(section: DraftKey) -> bool:
     is_auto, name = section["renderer.name"].get("auto") == "auto", policy_name(section)
     return is_auto and name in MODEL_RENDERERS and name not in OLD_MODEL_RENDERERS
 
 
-def _gains_a_parser(inference: Spot) -> bool:
-    name = inference["model.name"].get(inference.draft.top["model.name"].value)
-    is_auto = any(inference["model"][key].get("auto") == "auto" for key in ("tool_call_parser", "reasoning_parser"))
-    return is_auto and str(name).startswith(_MODELS_WITH_NEW_PARSERS)
+def _retried_by_default(env: DraftKey) -> bool:
+    is_written = env["max_retries"].was_written or env.top[env.path[:-2]]["max_retries"].was_written
+    is_taskset = env["taskset"].exists or env["env.taskset"].exists
+    return not (is_written or is_taskset) and env.draft.source.newest.reached(Milestone("0.5.1"))
 
 
-def _is_on_one_node(inference: Spot) -> bool:
-    layouts = (inference["deployment.type"], inference.draft.top["deployment.type"])
-    return all(layout.get("single_node") == "single_node" for layout in layouts)
+def _unchunked(trainer: DraftKey) -> dict[str, str]:
+    """0.4.0 chunked by vocabulary rows, which no value restores."""
+    return {_CHUNK_SIZE: "disabled"} if trainer.draft.source.oldest.reached(Milestone("0.5.0")) else {}
+
+
+def _is_on_one_node(inference: DraftKey) -> bool:
+    types = (inference["deployment.type"], inference.top["deployment.type"])
+    return all(key.get("single_node") == "single_node" for key in types)
 
 
 CHANGED_DEFAULTS = (
-    ChangedDefault(INFERENCE, "enable_fp32_lm_head", "`false`", "`true`", "0.6.0"),
+    ChangedDefault(INFERENCE, "enable_fp32_lm_head", "`false`", "`true`", "0.6.0", keep=False),
     ChangedDefault(
         INFERENCE,
         "use_deep_gemm",
@@ -70,15 +84,23 @@ CHANGED_DEFAULTS = (
         "in proportion to the size of the data set",
         "`1.0` for each env",
         "0.7.0",
-        when=lambda env: len(env.draft.top[env.path[:-1]].value) > 1,
+        when=lambda env: len(env.top[env.path[:-1]].value) > 1,
     ),
-    ChangedDefault(ORCHESTRATOR, "train.source", "one `reverse-text` env", "empty", "0.7.0"),
+    ChangedDefault(
+        ENV,
+        "max_retries",
+        "`3`",
+        "gone, so failed rollouts are not retried",
+        Milestone("0.7.0", lacks(ENV, "max_retries")),
+        when=_retried_by_default,
+    ),
+    ChangedDefault(ORCHESTRATOR, "train.source train.env", "one `reverse-text` env", "empty", TASKSETS),
     ChangedDefault(
         ORCHESTRATOR,
-        "eval.source",
+        "eval.source eval.env",
         "one `reverse-text` env",
         "empty, which `eval` refuses",
-        "0.7.0",
+        TASKSETS,
         when=lambda orchestrator: orchestrator["eval"].is_table,
     ),
     ChangedDefault(
@@ -86,36 +108,55 @@ CHANGED_DEFAULTS = (
         "name",
         "the id without its `@version`",
         "the whole id",
-        "0.7.0",
-        when=lambda env: any("@" in str(env[key].value) for key in ("legacy.id", "env.taskset.id")),
+        TASKSETS,
+        when=lambda env: any("@" in str(env[key].value) for key in ("id", "legacy.id", "env.taskset.id")),
     ),
-    ChangedDefault(ENV, "serve.pool", "one worker for each 256 rollouts in flight", "one that grows to more", "0.7.0"),
+    ChangedDefault(
+        ENV, "serve.pool pool", "one worker for each 256 rollouts in flight", "one that grows to more", TASKSETS
+    ),
     ChangedDefault(
         RL,
         "weight_broadcast.type",
         '`"filesystem"`',
         '`"nccl"`, given `[inference]` and no LoRA',
-        "0.7.0",
+        NCCL_BY_DEFAULT,
+        keep="filesystem",
         when=lambda rl: rl["inference"].is_table and not rl["trainer.model.lora"].is_table,
     ),
-    ChangedDefault(TRAINER + SFT, "model.compile", '`"None"`', "on", "0.7.0"),
-    ChangedDefault(TRAINER + SFT, "model.ac", '`"None"`', "on", "0.7.0"),
-    ChangedDefault(TRAINER + SFT, "model.ac_offloading", '`"None"`', 'on, which overrides `ac = "None"`', "0.7.0"),
-    ChangedDefault(TRAINER + SFT, "model.optim_cpu_offload", "`false`", "`true`", "0.7.0"),
-    ChangedDefault(TRAINER, _CHUNK_SIZE, '`"disabled"` (in 0.4.0, 2048 vocabulary rows)', "`1024`", "0.7.0"),
-    ChangedDefault(SFT, _CHUNK_SIZE, '`"disabled"`', "`1024`", "0.8.0"),
-    ChangedDefault(TRAINER + SFT, "model.ep", "`1`", '`"auto"`, up to 8 for MoE models', "0.7.0"),
-    ChangedDefault(TRAINER + SFT, "model.moe_router_dtype", 'in effect `"bfloat16"`', '`"float32"`', "0.7.0"),
-    ChangedDefault(INFERENCE, "enable_fp32_router_logits", "in effect `false`", "`true`", "0.7.0"),
-    ChangedDefault(TRAINER + SFT, "dist_timeout_seconds", "`600`", "`3600`", "0.7.0"),
-    ChangedDefault(TRAINER + SFT, "model.attn", '`"flash_attention_2"`', '`"auto"`, chosen by the GPU', "0.8.0"),
+    ChangedDefault(TRAINER + SFT, "model.compile", '`"None"`', "on", "0.7.0", keep=NONE),
+    ChangedDefault(TRAINER + SFT, "model.ac", '`"None"`', "on", "0.7.0", keep=NONE),
+    ChangedDefault(
+        TRAINER + SFT, "model.ac_offloading", '`"None"`', 'on, which overrides `ac = "None"`', "0.7.0", keep=NONE
+    ),
+    ChangedDefault(TRAINER + SFT, "model.optim_cpu_offload", "`false`", "`true`", "0.7.0", keep=False),
+    ChangedDefault(
+        TRAINER, _CHUNK_SIZE, '`"disabled"` (in 0.4.0, 2048 vocabulary rows)', "`1024`", "0.7.0", keep=_unchunked
+    ),
+    ChangedDefault(
+        SFT, _CHUNK_SIZE, '`"disabled"`', "`1024`", Milestone("0.8.0", lacks(SFT, "loss_impl")), keep="disabled"
+    ),
+    ChangedDefault(TRAINER + SFT, "model.ep", "`1`", '`"auto"`, up to 8 for MoE models', "0.7.0", keep=1),
+    ChangedDefault(
+        TRAINER + SFT, "model.moe_router_dtype", 'in effect `"bfloat16"`', '`"float32"`', "0.7.0", keep="bfloat16"
+    ),
+    ChangedDefault(INFERENCE, "enable_fp32_router_logits", "in effect `false`", "`true`", "0.7.0", keep=False),
+    ChangedDefault(TRAINER + SFT, "dist_timeout_seconds", "`600`", "`3600`", "0.7.0", keep=600),
+    ChangedDefault(
+        TRAINER + SFT,
+        "model.attn",
+        '`"flash_attention_2"`',
+        '`"auto"`, chosen by the GPU',
+        AUTO_ATTENTION,
+        keep="flash_attention_2",
+    ),
     ChangedDefault(
         TRAINER + ORCHESTRATOR,
         "rollout_transport.type",
         '`"filesystem"`',
         '`"zmq"`; trainer and orchestrator must agree',
-        "0.8.0",
-        when=lambda section: not section.draft.top["rollout_transport.type"].exists,
+        ZMQ_BY_DEFAULT,
+        keep="filesystem",
+        when=lambda section: not section.top["rollout_transport.type"].exists,
     ),
     ChangedDefault(
         INFERENCE,
@@ -123,9 +164,10 @@ CHANGED_DEFAULTS = (
         'in effect `"None"` on one node',
         "on `server.port`, with the engine 100 above it",
         "0.8.0",
+        keep=NONE,
         when=_is_on_one_node,
     ),
-    ChangedDefault(SFT, "renderer", "none, with masks built from the chat template", '`"auto"`', "0.8.0"),
+    ChangedDefault(SFT, "renderer", "none, with masks built from the chat template", '`"auto"`', SFT_RENDERERS),
     ChangedDefault(
         ORCHESTRATOR + SFT,
         "renderer.name",
@@ -137,11 +179,11 @@ CHANGED_DEFAULTS = (
     ),
     ChangedDefault(
         INFERENCE,
-        "model.reasoning_parser",
+        "vllm.reasoning_parser model.reasoning_parser",
         'unknown to `"auto"` for Trinity, Nemotron, gpt-oss and Laguna',
         "the model's own, as is `tool_call_parser`",
         "0.8.0",
-        when=_gains_a_parser,
+        when=lambda inference: picks_parsers_for(inference, _MODELS_WITH_NEW_PARSERS),
         even_if_written=True,
     ),
 )

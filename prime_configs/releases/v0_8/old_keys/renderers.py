@@ -1,10 +1,15 @@
 """Old renderer keys, and files that relied on running without a renderer."""
 
 from prime_configs.core.tables import NONE
-from prime_configs.releases.upgrading.draft import Spot
-from prime_configs.releases.upgrading.policy import ask_for_renderer, auto_renderer_fails, fall_back_to_chat_template
-from prime_configs.releases.upgrading.scopes import ORCHESTRATOR, SFT
-from prime_configs.releases.upgrading.steps import Drop, rewrite
+from prime_configs.releases.old_keys.keys import DraftKey
+from prime_configs.releases.old_keys.milestones import SFT_RENDERERS, TASKSETS
+from prime_configs.releases.old_keys.scopes import ORCHESTRATOR, SFT
+from prime_configs.releases.old_keys.steps import Drop, rewrite
+from prime_configs.releases.old_keys.trained_model import (
+    ask_for_renderer,
+    auto_renderer_fails,
+    fall_back_to_chat_template,
+)
 
 # The first switch that is on decides.
 _RETENTIONS = {"preserve_all_thinking": "all", "preserve_thinking_between_tool_calls": "tool_cycle"}
@@ -21,16 +26,22 @@ _SFT_RENDERER = "SFT needs a model-specific renderer; set renderer.name to the o
     summary='write `renderer.thinking_retention = "all"`, or `"tool_cycle"` for thinking between tool calls; '
     "the default renderer has neither",
 )
-def thinking_retention(section: Spot) -> None:
+def thinking_retention(section: DraftKey) -> None:
     renderer = section["renderer"]
     switch = next((switch for switch in _RETENTIONS if renderer[switch].holds(True)), None)
+    written = [renderer[key] for key in _RETENTIONS if renderer[key].exists]
+    is_settled = len(written) == len(_RETENTIONS) or switch == next(iter(_RETENTIONS))
+    if written and not is_settled and written[0].ask_without_base("write the thinking_retention that you mean"):
+        return
     if switch and renderer["name"].holds("default"):
         renderer[switch].ask(_NAME_A_RENDERER)
     elif switch:
         effect = "thinking is kept while a rollout is extended turn by turn, but a full re-render follows the template"
         renderer[switch].move_to(renderer["thinking_retention"], _RETENTIONS[switch], effect)
-    for key in _RETENTIONS:
-        renderer[key].remove()
+    elif written:
+        written[0].switch_off(renderer["thinking_retention"], NONE)
+    for key in written:
+        key.remove()
 
 
 @rewrite(
@@ -39,7 +50,7 @@ def thinking_retention(section: Spot) -> None:
     when='`renderer.enable_thinking` with the name `"deepseek-v3"`',
     summary=f"delete it if it is `false`. By hand: {_DEEPSEEK_THINKING}",
 )
-def deepseek_thinking(section: Spot) -> None:
+def deepseek_thinking(section: DraftKey) -> None:
     switch = section["renderer.enable_thinking"]
     if section["renderer.name"].holds("deepseek-v3") and switch.exists:
         if switch.holds(False):
@@ -50,12 +61,12 @@ def deepseek_thinking(section: Spot) -> None:
 
 @rewrite(
     ORCHESTRATOR,
-    since="0.7.0",
+    since=TASKSETS,
     when='a model that `"auto"` does not know',
     summary='write `renderer.name = "default"`, which uses the chat template. By hand for a vision model, '
     "or with `thinking_retention`",
 )
-def model_without_renderer(orchestrator: Spot) -> None:
+def model_without_renderer(orchestrator: DraftKey) -> None:
     if auto_renderer_fails(orchestrator):
         if orchestrator["renderer.thinking_retention"].is_set:
             ask_for_renderer(orchestrator, _NAME_A_RENDERER)
@@ -65,11 +76,11 @@ def model_without_renderer(orchestrator: Spot) -> None:
 
 @rewrite(
     SFT,
-    since="0.8.0",
+    since=SFT_RENDERERS,
     when='the renderer `"default"`, or a model that `"auto"` does not know, unless all data is fake',
     summary=f"By hand: {_SFT_RENDERER}",
 )
-def sft_without_renderer(sft: Spot) -> None:
+def sft_without_renderer(sft: DraftKey) -> None:
     if sft["data.type"].holds("fake") and not sft["val"].is_set:
         return
     if sft["renderer.name"].holds("default"):

@@ -1,10 +1,12 @@
 """Old keys of the trainer and of SFT, and files that clash with their new defaults."""
 
 from prime_configs.core.tables import NONE
-from prime_configs.releases.upgrading.draft import Spot
-from prime_configs.releases.upgrading.policy import is_vision_run
-from prime_configs.releases.upgrading.scopes import EVERYWHERE, SFT, TRAINER
-from prime_configs.releases.upgrading.steps import Ask, Drop, Respell, rewrite
+from prime_configs.releases.old_keys.keys import DraftKey
+from prime_configs.releases.old_keys.milestones import AUTO_ATTENTION
+from prime_configs.releases.old_keys.revisions import Milestone, lacks
+from prime_configs.releases.old_keys.scopes import EVERYWHERE, SFT, TRAINER
+from prime_configs.releases.old_keys.steps import Ask, Drop, Respell, rewrite
+from prime_configs.releases.old_keys.trained_model import is_vision_run
 
 _FLASH_ONLY = "only flash attention remains, and the GPU and the model must support it"
 
@@ -12,27 +14,27 @@ _FLASH_ONLY = "only flash attention remains, and the GPU and the model must supp
 @rewrite(
     TRAINER,
     "experimental",
-    since="0.6.0",
+    since=Milestone("0.6.0", lacks(TRAINER, "experimental.token_export")),
+    refused_since="0.7.0",
     when="`experimental.token_export`",
     summary="write `enable_token_export = true` for `[experimental.token_export]`",
 )
-def token_export(trainer: Spot) -> None:
+def token_export(trainer: DraftKey) -> None:
     export = trainer["experimental.token_export"]
     if export.is_table:
         export.move_to(trainer["enable_token_export"], True)
     elif export.holds(NONE):
-        export.remove()
-    if trainer["experimental"].holds({}):
-        trainer["experimental"].remove()
+        export.switch_off(trainer["enable_token_export"], False)
+    trainer["experimental"].remove_if_empty()
 
 
 @rewrite(
     TRAINER + SFT,
-    since="0.8.0",
+    since=AUTO_ATTENTION,
     when='`model.impl = "hf"` without `model.attn`',
     summary='add `attn = "flash_attention_2"`, as `"hf"` refuses the new default',
 )
-def hf_attention(section: Spot) -> None:
+def hf_attention(section: DraftKey) -> None:
     if section["model.impl"].holds("hf") and section["model.attn"].is_missing:
         section["model.attn"].add("flash_attention_2", because=section["model.impl"])
 
@@ -43,12 +45,12 @@ def hf_attention(section: Spot) -> None:
     since="0.8.0",
     summary='for `true`, write `model.quantization.type = "fp8"`; delete `false`',
 )
-def fp8(section: Spot) -> None:
+def fp8(section: DraftKey) -> None:
     switch = section["model.fp8"]
     if switch.holds(True):
         switch.move_to(section["model.quantization.type"], "fp8")
     elif switch.holds(False):
-        switch.remove()
+        switch.switch_off(section["model.quantization"], NONE)
 
 
 @rewrite(
@@ -57,7 +59,7 @@ def fp8(section: Spot) -> None:
     when="`model.fsdp_cpu_offload = true`, or `max_concurrent_runs` above 1, without `model.optim_cpu_offload`",
     summary="add `model.optim_cpu_offload = false`, as the new default clashes with both",
 )
-def optimizer_offload(section: Spot) -> None:
+def optimizer_offload(section: DraftKey) -> None:
     fsdp, runs = section["model.fsdp_cpu_offload"], section["max_concurrent_runs"]
     if section["model.optim_cpu_offload"].is_missing and (fsdp.holds(True) or (runs.number or 1) > 1):
         section["model.optim_cpu_offload"].add(False, because=fsdp if fsdp.holds(True) else runs)
@@ -70,11 +72,11 @@ def optimizer_offload(section: Spot) -> None:
     summary='By hand: vision training needs `impl = "custom"`, and `cp_style = "ulysses"` when `cp` is above 1; '
     '`"hf"` has no context parallelism',
 )
-def model_implementation(section: Spot) -> None:
+def model_implementation(section: DraftKey) -> None:
     impl, cp, style = section["model.impl"], section["model.cp"], section["model.cp_style"]
     is_split = (cp.number or 1) > 1
     if is_vision_run(section):
-        vlm = section["model.vlm"] if section["model.vlm"].exists else section.draft.top["model.vlm"]
+        vlm = section["model.vlm"] if section["model.vlm"].exists else section.top["model.vlm"]
         if _is_not(impl, "custom"):
             advice = 'vision training needs impl = "custom", which exists for Qwen3.5 but not for Qwen3-VL'
             impl.ask(advice, 'has to be "custom" for a vision model', because=vlm)
@@ -84,7 +86,7 @@ def model_implementation(section: Spot) -> None:
         cp.ask('impl = "hf" has no context parallelism; write impl = "custom", or cp = 1')
 
 
-def _is_not(key: Spot, value: str) -> bool:
+def _is_not(key: DraftKey, value: str) -> bool:
     return key.is_missing or (key.exists and not key.holds(value))
 
 

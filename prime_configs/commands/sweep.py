@@ -1,0 +1,128 @@
+"""`prime-configs sweep`: writes a file for each point, and prints the commands that launch them."""
+
+import argparse
+import functools
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from prime_configs.commands.configs import Judge, with_advice_on_bases
+from prime_configs.commands.failures import RefusedConfigError
+from prime_configs.commands.hardware import gpu_and_model_config
+from prime_configs.commands.launch_lines import launch_line
+from prime_configs.commands.output import counted, print_diagnostics, print_json, with_progress
+from prime_configs.commands.usage import UsageError
+from prime_configs.core.errors.diagnostic import ConfigError
+from prime_configs.core.errors.formatting import printable
+from prime_configs.core.errors.secrets import masked
+from prime_configs.core.paths import as_path
+from prime_configs.launch.checks.runner import check_launch
+from prime_configs.loading.flags.parser import Setting, label, parse_command_line
+from prime_configs.loading.stack import Stack
+from prime_configs.tools.sweep.forks import side_by_side
+from prime_configs.tools.sweep.points import Point, Sweep
+from prime_configs.tools.sweep.sweep import Choice, Sweeper, combinations
+
+_VALUE_PIECE = r"""(?s)"(?:[^"\\]|\\.)*"|(?<!\w)'[^']*'|."""
+
+
+def run(options: argparse.Namespace) -> int:
+    if not options.out:
+        raise UsageError("--out is empty; is a shell variable not set?")
+    judge, line = Judge(options), launch_line(options.words, options)
+    if line.shell and (line.shell.lacks_files or line.shell.unknown_values):
+        raise UsageError("a sweep needs the whole launch; paste it with what only the shell knows filled in")
+    verdict = judge.verdict(line)
+    stack = verdict.stack
+    if stack is None or stack.cls is None or not stack.is_complete:
+        raise RefusedConfigError(judge.as_shown(verdict, line))
+    try:
+        rows = combinations([_axis(word, stack) for word in options.vary], zipped=options.zip)
+    except ConfigError as error:
+        raise UsageError("; ".join(filter(None, (error.diagnostics[0].message, error.diagnostics[0].hint)))) from None
+
+    project, name = judge.project_of(verdict.launch), os.path.basename(os.path.abspath(options.out))
+    checks = functools.partial(check_launch, **gpu_and_model_config(options, project))
+    composed = functools.partial(verdict.launch.stack, stack.cls) if stack.dialect else None
+    sweeper = Sweeper(stack.cls, stack, judge.policy(project), name, composed, checks)
+    result = sweeper.sweep(rows, _on_every_core)
+    verdict = with_advice_on_bases(replace(verdict, diagnostics=result.diagnostics), line, needs_whole=True)
+    verdict = judge.as_shown(verdict, line)
+    ok = bool(result.points) and (options.skip_invalid or not result.skipped)
+    if ok:
+        result.write(options.out)
+
+    if options.json:
+        diagnostics = [item.as_json() for item in verdict.diagnostics]
+        print_json(verdict.subject | {"ok": ok, "diagnostics": diagnostics} | _as_json(result, options.out, ok))
+        return 0 if ok else 1
+    print_diagnostics((item for item in verdict.diagnostics if item.code != "unchecked"), sys.stderr)
+    if not ok:
+        advice = "; --skip-invalid writes the others" * bool(result.points)
+        print(f"{len(result.skipped)} of {len(rows)} points failed, so nothing is written{advice}", file=sys.stderr)
+        return 1
+    print("\n".join(result.launch_lines(options.out)))
+    print(printable(f"# {_totals(result)} ({verdict.description})"))
+    return 0
+
+
+def _on_every_core(check: Callable[[int], Any], points: Sequence[int]) -> Iterator[Any]:
+    for _, result in zip(with_progress(points, "checking"), side_by_side(check, points), strict=True):
+        yield result
+
+
+def _axis(word: str, stack: Stack) -> list[Choice]:
+    """`KEY=A,B`, each value read as in `KEY=A` on a launch line."""
+    key, _, text = word.partition("=")
+    values = _split_at_commas(text)
+    if not (key and all(values)):
+        raise UsageError(f"--vary {label([word])} has no key or an empty value; write --vary KEY=A,B")
+    if stack.dialect:  # Its overrides are read, and refused, as each point is composed.
+        name = key.lstrip("+~")
+        return [Choice(name, value, Setting((f"{key}={value}",), as_path(name), value, ())) for value in values]
+    choices = []
+    for value in values:
+        assignment = f"{key.removeprefix('--').replace('-', '_')}={value}"
+        parsed = parse_command_line(stack.cls, [assignment], references=stack.references)
+        if parsed.errors or not isinstance(parsed.items[0], Setting):
+            reason = parsed.errors[0].message if parsed.errors else "this does not name a key"
+            raise UsageError(f"--vary {label([assignment])}: {reason}")
+        choices.append(Choice(key.removeprefix("--"), value, parsed.items[0]))
+    return choices
+
+
+def _split_at_commas(text: str) -> list[str]:
+    """A comma in brackets, braces or quotes belongs to its value."""
+    values, depth = [""], 0
+    for piece in re.findall(_VALUE_PIECE, text):
+        depth += (piece in ("[", "{")) - (piece in ("]", "}"))
+        if piece == "," and depth <= 0:
+            values.append("")
+        else:
+            values[-1] += piece
+    return [value.strip() for value in values]
+
+
+def _totals(result: Sweep[Any]) -> str:
+    points = counted(len(result.points), "point") + f", {len(result.skipped)} skipped" * bool(result.skipped)
+    if result.reserved_gpu_hours is None:
+        return f"{points}; GPU-hours are not counted without a SLURM time limit"
+    unlimited = sum(point.reserved_gpu_hours is None for point in result.points)
+    hours = f"{result.reserved_gpu_hours:,.1f}".removesuffix(".0")
+    return f"{points}; {hours} GPU-hours reserved" + f", besides {unlimited} without a time limit" * bool(unlimited)
+
+
+def _as_json(result: Sweep[Any], folder: str, is_written: bool) -> dict[str, Any]:
+    def entry(point: Point[Any]) -> dict[str, Any]:
+        values = {key: masked(value, as_path(key)) for key, value in point.values.items()}
+        return {"name": point.name, "values": values, "reserved_gpu_hours": point.reserved_gpu_hours}
+
+    written = zip(result.points, result.files(folder), result.launch_lines(folder), strict=True) if is_written else ()
+    return {
+        "points": [entry(point) | {"file": str(file), "launch": launch} for point, file, launch in written],
+        "skipped": [entry(point) for point in result.skipped],
+        "reserved_gpu_hours": result.reserved_gpu_hours if is_written else None,
+    }

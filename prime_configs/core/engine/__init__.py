@@ -1,0 +1,1 @@
+"""Turns a merged table into a frozen config: typed fields first, then rules."""

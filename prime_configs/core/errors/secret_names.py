@@ -1,0 +1,49 @@
+"""Which names hold a secret: of keys, variables, flags, headers and query parameters alike."""
+
+import functools
+import re
+
+from prime_configs.core.paths import KeyPath
+
+# Each pattern is searched for in a name that was put in lower case, with _ between its words.
+_TELLTALES = ("key", "secret", "pass", "pwd", "_pat", "auth", "credential", "cookie", "token")
+_ALWAYS = (
+    r"api_?key|(access|secret|private|auth|signing|license|subscription)_?key"
+    r"|secret(?!ar)|passw(or)?d|passphrase|authorization|credential|cookie"
+)
+_ISSUED_TOKEN = (
+    r"(^|_)(hf|hub|huggingface|gh|github|gitlab|wandb|slack|bot|api|access|auth|bearer|refresh|secret)_?token"
+)
+_SOME_TOKEN = r"(^|_)(token|auth)$"
+_IN_CAPITALS = r"_(key|pass|pwd|pat)$|_key_(?!value)|(^|_)token_"
+# What tells one secret from its siblings, as in HF_TOKEN_2.
+_ENDING = r"(_?\d|_([a-z]|old|new|alt|backup|prod|dev|staging|test|ro|rw|read|write|value|b64|base64)){1,8}$"
+
+_ABOUT_A_SECRET = (
+    r"_(vars?|env|file|path|dir|names?|url|uri|endpoint|ids?|type|mode|method|provider|backend|dispatcher|ref"
+    r"|len|length|size|limit|count|budget|ttl|timeout|expiry)$|^(max|min|num|no)_"
+)
+_VOCABULARY_TOKEN = (
+    r"(^|_)(eos|eot|bos|pad|unk|sep|cls|mask|stop|start|begin|end|per|image|video|audio|vision|special"
+    r"|first|last|next|new|think|thinking|answer|max|min|num)_token(_|$)"
+)
+
+
+@functools.lru_cache(maxsize=4096)
+def is_secret(key: str) -> bool:
+    """True for `api_key`, `Authorization` or `HF_TOKEN_2`; false for `api_key_var`, `max_tokens` or `eos_token`."""
+    key = key[-200:].strip("-+~ ")
+    if not any(map(key.lower().__contains__, _TELLTALES)):
+        return False
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\s.-]", "_", key).lower()
+    name = re.sub(_ENDING, "", words)
+    if re.search(_ABOUT_A_SECRET, name) or re.search(_VOCABULARY_TOKEN, name):
+        return False
+    if re.search(rf"{_ALWAYS}|{_ISSUED_TOKEN}(?!iz)|{_SOME_TOKEN}", name):
+        return True
+    return key.isupper() and bool(re.search(_IN_CAPITALS, name))
+
+
+def is_secret_path(path: KeyPath) -> bool:
+    """Whether the key, or any section above it, has the name of a secret."""
+    return any(isinstance(part, str) and is_secret(part) for part in path)

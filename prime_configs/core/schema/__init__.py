@@ -1,0 +1,1 @@
+"""What a section class declares: its fields, their types and their descriptions."""

@@ -1,0 +1,140 @@
+"""What we learn from their code, as plain records that can cross from one process to another."""
+
+from typing import Any, Literal, NamedTuple, Protocol
+
+from prime_configs.core.paths import SCALARS, KeyPath
+
+Scalar = Literal["none", "bool", "int", "float", "str", "path", "secret", "duration"]
+
+
+class Instance(NamedTuple):
+    """An object of one of their classes, inside a value."""
+
+    cls: int
+    """The class's number, which is its index among the described classes."""
+    values: dict[str, Any]
+    written: frozenset[str]
+
+
+class PathText(str):
+    """A path. `pathlib`'s pickles do not open in every version of Python."""
+
+    __slots__ = ()
+
+
+class SecretText(str):
+    """The text of a `SecretStr`."""
+
+    __slots__ = ()
+
+
+class TypeInfo(NamedTuple):
+    """A type annotation."""
+
+    form: Scalar | Literal["any", "other", "literal", "class", "base", "list", "dict", "union"]
+    """A "base" is a class in whose place a subclass with more keys may stand, such as a plugin's. An "other" is a type
+    that only their code can read, such as a URL."""
+    arguments: tuple[Any, ...] = ()
+    """The choices of a literal, the number of a class, the name of an other, or else the TypeInfo of each part."""
+    constraints: tuple[tuple[str, Any], ...] = ()
+    """Arguments of pydantic's `Field`: bounds, and a union's discriminator."""
+
+
+class FieldDescription(NamedTuple):
+    name: str
+    type: TypeInfo
+    required: bool
+    default: Any
+    aliases: tuple[str, ...] = ()
+    is_excluded: bool = False
+    """`model_dump` leaves it out."""
+
+
+class ClassDescription(NamedTuple):
+    name: str
+    module: str
+    doc: str | None
+    extra: str
+    """What becomes of an unknown key: "allow", "ignore" or "forbid"."""
+    fields: tuple[FieldDescription, ...]
+
+
+class SourceLine(NamedTuple):
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
+
+class Refusal(NamedTuple):
+    """One reason why their code does not accept a table."""
+
+    kind: str
+    """pydantic's name for it, or "exception" for anything else that was raised."""
+    location: KeyPath
+    """As pydantic gives it, with the labels of unions among the keys."""
+    message: str
+    value: Any = None
+    """The `fingerprint` of the refused value, or of the table that lacks a key."""
+    raised_at: SourceLine | None = None
+    doubt: str | None = None
+    """What we did to the code that raised it, if anything. Without us, it might have accepted."""
+    is_accident: bool = False
+    """No `raise` of theirs made it, so its words are not meant for the config's author."""
+
+
+def fingerprint(value: Any) -> Any:
+    """Enough of plain data to recognise it, in a form that can be hashed. None for anything else."""
+    if isinstance(value, dict):
+        return frozenset(map(str, value))
+    if isinstance(value, list):
+        return tuple(map(fingerprint, value))
+    return value if type(value) in SCALARS else None
+
+
+class Event(NamedTuple):
+    """Something that happened while their code ran, apart from its answer."""
+
+    kind: Literal["placeholder", "blocked", "stand-in", "printed", "warned", "deprecated"]
+    subject: str
+    at: SourceLine | None = None
+    detail: Any = None
+
+
+class Outcome(NamedTuple):
+    """What their code makes of one table."""
+
+    instance: Instance | None
+    """None if it is refused."""
+    refusals: tuple[Refusal, ...] = ()
+    events: tuple[Event, ...] = ()
+    original: Any = None
+    """Their own object. It never leaves the process that made it."""
+
+
+class Failure(NamedTuple):
+    """Why their code cannot be asked at all, as when it does not import."""
+
+    reason: str
+    at: SourceLine | None = None
+    doubt: str | None = None
+    """What we did to the code that failed, if anything."""
+    missing_module: str | None = None
+    choices: tuple[str, ...] = ()
+    """For a class that is not there: those that are."""
+
+
+class Oracle(Protocol):
+    """Their classes, wherever those run. A class is named as `module:Class` or `file.py:Class`."""
+
+    def number_of(self, name: str) -> int:
+        """Import a class, and describe it and those that it holds."""
+
+    def described(self, start: int) -> list[ClassDescription]:
+        """The classes from number `start` on."""
+
+    def docstrings(self, number: int) -> dict[str, str]:
+        """The descriptions of a class's fields."""
+
+    def validate(self, number: int, table: dict[str, Any]) -> Outcome: ...

@@ -1,0 +1,1 @@
+"""What runs in the process that imports their code, away from the caller."""

@@ -1,0 +1,54 @@
+"""Stops their code from using the network, starting a process or writing a file.
+
+It guards against accidents, such as a validator that installs a package. It is no sandbox: code that means to get
+past it can.
+"""
+
+import contextlib
+import os
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from prime_configs.foreign.worker import interference
+
+_NETWORK = "connect bind sendto sendmsg getaddrinfo gethostbyname gethostbyaddr getnameinfo"
+_PROCESSES = "subprocess.Popen os.system os.exec os.fork os.forkpty os.spawn os.posix_spawn os.startfile os.kill"
+_FILES = "mkdir remove rename rmdir link symlink truncate chmod chown utime setxattr removexattr"
+_ACTIONS = {
+    **{f"socket.{name}": "use the network" for name in _NETWORK.split()},
+    **dict.fromkeys(_PROCESSES.split(), "start a process"),
+    **{f"os.{name}": "write a file" for name in _FILES.split()},
+    "open": "write a file",
+}
+_WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
+
+_is_on = False
+
+
+def install() -> None:
+    global _is_on
+    sys.addaudithook(_check)
+    _is_on = True
+
+
+@contextlib.contextmanager
+def lifted() -> Iterator[None]:
+    """For our own writes."""
+    global _is_on
+    was_on, _is_on = _is_on, False
+    try:
+        yield
+    finally:
+        _is_on = was_on
+
+
+def _check(event: str, arguments: tuple[Any, ...]) -> None:
+    if event not in _ACTIONS or not _is_on:
+        return
+    if event == "open" and (not arguments[2] & _WRITING or isinstance(arguments[0], int) or arguments[0] == os.devnull):
+        return
+    if event == "os.mkdir" and os.path.isdir(arguments[0]):
+        return  # It fails by itself, which `exist_ok` expects.
+    interference.record("blocked", _ACTIONS[event])
+    raise PermissionError(f"prime-configs does not let this code {_ACTIONS[event]}")

@@ -1,0 +1,116 @@
+"""Made-up packages, for the imports that config classes have at their top and validation never uses.
+
+Every name in one is a class that can be subclassed, subscripted, called, used as a decorator and as a field's type.
+"""
+
+import types
+from collections.abc import Iterator
+from importlib.machinery import ModuleSpec
+from typing import Any
+
+from prime_configs.foreign.worker import interference
+
+
+def _is_special(name: str) -> bool:
+    """Python and pydantic look for these to learn what an object is, so they must not be made up."""
+    return name.startswith("_") or name in ("model_config", "model_fields", "model_post_init")
+
+
+class _PlaceholderType(type):
+    def __getattr__(cls, name: str) -> Any:
+        if _is_special(name):
+            raise AttributeError(name)
+        if "_dotted_name" not in vars(cls):  # A class of theirs that derives from a placeholder.
+            return _made_up(f"{cls.__name__}.{name}")
+        setattr(cls, name, _made_up(f"{vars(cls)['_dotted_name']}.{name}"))
+        return vars(cls)[name]
+
+    def __getitem__(cls, parameters: Any) -> Any:
+        return cls
+
+    def __iter__(cls) -> Iterator[Any]:
+        return iter(())
+
+    def __call__(cls, *arguments: Any, **options: Any) -> Any:
+        if "_dotted_name" not in vars(cls):
+            return super().__call__(*arguments, **options)
+        return _called(vars(cls)["_dotted_name"], arguments, options)
+
+
+class _Placeholder(metaclass=_PlaceholderType):
+    _dotted_name = "placeholder"
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        pass
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        pass
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> dict[str, str]:
+        return {"type": "any"}
+
+
+class _Result:
+    """What a call of a placeholder gives. It goes along with whatever is done to it."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __getattr__(self, name: str) -> "_Result":
+        if _is_special(name):
+            raise AttributeError(name)
+        return self
+
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        return _called(self._name, arguments, options)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(())
+
+    def __exit__(self, *failure: object) -> None:
+        pass
+
+    def __mro_entries__(self, bases: Any) -> tuple[type, ...]:
+        return (_made_up(self._name),)
+
+    def _itself(self, *others: Any) -> "_Result":
+        return self
+
+    __enter__ = __getitem__ = __setitem__ = __neg__ = __lt__ = __le__ = __gt__ = __ge__ = _itself
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __truediv__ = __or__ = __ror__ = _itself
+
+
+def _called(name: str, arguments: tuple[Any, ...], options: dict[str, Any]) -> Any:
+    interference.record("placeholder", name)
+    is_decorator = len(arguments) == 1 and not options and isinstance(arguments[0], (types.FunctionType, type))
+    return arguments[0] if is_decorator else _Result(name)
+
+
+def _made_up(dotted_name: str) -> type:
+    module, _, name = dotted_name.rpartition(".")
+    # `except lib.SomeError` needs an exception class.
+    bases = (_Placeholder, Exception) if name.endswith(("Error", "Exception", "Warning")) else (_Placeholder,)
+    return _PlaceholderType(name, bases, {"_dotted_name": dotted_name, "__module__": module})
+
+
+class PlaceholderModule(types.ModuleType):
+    __version__ = "0"
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        setattr(self, name, _made_up(f"{self.__name__}.{name}"))
+        return vars(self)[name]
+
+
+class _Loader:
+    def create_module(self, spec: ModuleSpec) -> types.ModuleType:
+        return PlaceholderModule(spec.name)
+
+    def exec_module(self, module: types.ModuleType) -> None:
+        pass
+
+
+def placeholder_spec(name: str) -> ModuleSpec:
+    return ModuleSpec(name, _Loader(), is_package=True)  # type: ignore[arg-type]

@@ -1,0 +1,56 @@
+"""The GPUs that `--gpu` knows by name."""
+
+import re
+from typing import NamedTuple
+
+from prime_configs.core.errors.diagnostic import ConfigError
+from prime_configs.core.errors.formatting import listed, shown
+
+AMPERE, ADA, HOPPER, BLACKWELL = "Ampere", "Ada", "Hopper", "Blackwell"
+
+GPUS = {
+    # What torch reports in prime-rl's benchmarks.
+    "A6000": (47.4, AMPERE),
+    "H100": (79.2, HOPPER),
+    "H200": (139.8, HOPPER),
+    "B200": (178.4, BLACKWELL),
+    # The nominal size of the largest edition. A card has somewhat less, so a warning is never false.
+    "3090": (24, AMPERE),
+    "4090": (24, ADA),
+    "5090": (32, BLACKWELL),
+    "A10": (24, AMPERE),
+    "A40": (48, AMPERE),
+    "A100": (80, AMPERE),
+    "L4": (24, ADA),
+    "L40S": (48, ADA),
+    "H800": (80, HOPPER),
+    "H100NVL": (94, HOPPER),
+    "GH200": (144, HOPPER),
+    "PRO6000": (96, BLACKWELL),
+    "GB200": (192, BLACKWELL),
+    "B300": (288, BLACKWELL),
+}
+_FILLERS = r"NVIDIA|GEFORCE|RTX|SXM\d?|PCIE|HBM\d?E?|[ _-]"
+_SIZE = r"(?<![A-Z\d.])(\d{1,4}(?:\.\d{1,9})?) ?(?:GIB|GB|G)\b"
+
+
+class Gpu(NamedTuple):
+    name: str
+    gib: float
+    generation: str | None = None
+    """None for a card that is given only by its size."""
+
+
+def gpu_named(word: str | float) -> Gpu:
+    """The card that `H100`, `NVIDIA A100-SXM4-40GB`, `80` or `80GB` stands for. Raises ConfigError for any other."""
+    text = str(word).strip().upper()
+    if text not in GPUS and re.fullmatch(r"[\d.]+", text):
+        text += "G"
+    size = re.search(_SIZE, text)
+    name = re.sub(_FILLERS, "", text.replace(size[0], "") if size else text)
+    gib, generation = GPUS.get(name, (0, None))
+    gib = float(size[1]) if size else gib
+    if gib > 0 and (name in GPUS or not name):
+        return Gpu(name or "GPU", gib, generation)
+    hint = f"give its memory in GiB, such as 80, or one of {listed(GPUS)}"
+    raise ConfigError.of("bad-value", f"the GPU {shown(word)} is not known", hint=hint)

@@ -1,0 +1,59 @@
+"""The differences between two configs that keep one from resuming the other's checkpoints."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from prime_configs.core.config import BaseConfig
+from prime_configs.launch.facts import Fact, if_known
+from prime_configs.launch.run import Run
+
+
+@dataclass(frozen=True)
+class ResumeConflict:
+    """One reason why a run cannot go on from another's checkpoints."""
+
+    path: str
+    """The dotted key that differs, in the second config."""
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.reason}"
+
+
+def resume_conflicts(a: BaseConfig, b: BaseConfig) -> list[ResumeConflict]:
+    """Why `b` cannot resume from the checkpoints of `a`. Empty if nothing is known against it."""
+    first, second = Run.of(a), Run.of(b)
+    if not (first and second and first.trainer and second.trainer):
+        return []
+    return [ResumeConflict(key, reason) for key, reason in _conflicts(first, second)]
+
+
+def _conflicts(first: Run, second: Run) -> Iterator[tuple[str, str]]:
+    a, b = first.trainer, second.trainer
+    if _differ(a.model, b.model):
+        if if_known(lambda: first.shape.config == second.shape.config):
+            yield b.model.key, "the model has the same shape, but a checkpoint would replace its weights"
+        else:
+            yield b.model.key, "the checkpoints hold the weights of another model"
+    if _differ(a.layers, b.layers):
+        yield b.layers.key, "the checkpoints hold another number of layers"
+
+    if bool(a.lora_rank) != bool(b.lora_rank):
+        yield f"{b.prefix}model.lora", "one run trains an adapter and the other the whole model"
+    elif a.lora_rank:
+        if _differ(a.lora_rank, b.lora_rank):
+            yield b.lora_rank.key, "the adapter's matrices have another shape"
+        for before, after in ((a.lora_targets, b.lora_targets), (a.lora_saved, b.lora_saved)):
+            if set(before.get() or ()) != set(after.get() or ()):
+                yield after.key, "other modules are trained"
+        if _differ(a.concurrent_runs, b.concurrent_runs):
+            yield b.concurrent_runs.key, "the model holds another number of adapters"
+
+    if _differ(a.optimizer, b.optimizer) and not b.skip_optimizer:
+        remedy = f"{b.prefix}ckpt.skip_optimizer = true resumes without it"
+        yield b.optimizer.key, f"the saved state is that of another optimizer; {remedy}"
+
+
+def _differ(a: Fact[Any], b: Fact[Any]) -> bool:
+    return bool(a.key and b.key) and a.get() != b.get()

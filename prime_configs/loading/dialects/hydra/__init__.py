@@ -1,0 +1,1 @@
+"""Hydra 1.3: its command line, its defaults lists and its overrides."""

@@ -1,0 +1,178 @@
+"""Fills a stack as Hydra composes a job's config: a layer for each included file, then one for each override."""
+
+import functools
+import os
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic
+from prime_configs.core.errors.formatting import nearest, shortened, shown
+from prime_configs.core.paths import ABSENT, lookup
+from prime_configs.loading.dialects.hydra.command_line import HYDRA_OPTIONS, Words, declared_by
+from prime_configs.loading.dialects.hydra.defaults import Defaults, Included, no_such_config
+from prime_configs.loading.dialects.hydra.entries import Written
+from prime_configs.loading.dialects.hydra.overrides import apply_override
+from prime_configs.loading.dialects.hydra.search_path import SearchPath, folder_of
+from prime_configs.loading.dialects.hydra.syntax import Override
+from prime_configs.loading.dialects.paths import follow
+from prime_configs.loading.flags.parser import RootFile, Setting, label
+from prime_configs.loading.layers import Document, Layer, Source
+from prime_configs.loading.sources import add_sources
+from prime_configs.loading.stack import Stack
+
+_SEARCH_PATH = ("hydra", "searchpath")
+_HYDRA_SETTINGS = (
+    *("callbacks", "help", "hydra_help", "hydra_logging", "job", "job_logging", "launcher", "mode", "output_subdir"),
+    *("overrides", "run", "runtime", "searchpath", "sweep", "sweeper", "verbose"),
+)
+
+
+def add_files(stack: Stack, sources: Iterable[Source | Document], args: Sequence[str]) -> Callable[[], None]:
+    """Add the primary config with all that it includes. Returns a function that adds the overrides.
+
+    The first file is the primary config, or the program that names it. Other sources are merged as they are.
+    """
+    words = Words(stack, args, HYDRA_OPTIONS)
+    stack.is_complete &= all(item.code != "unreadable-file" for item in stack.diagnostics)
+    given = [*sources, *words.files]
+    first = next((index for index, source in enumerate(given) if isinstance(source, (str, os.PathLike))), None)
+    overrides: list[Override] = []
+    add_sources(stack, given[: first or 0])
+    with stack.reading():
+        file = None if first is None else os.fspath(given[first])  # type: ignore[arg-type]
+        overrides = _add_primary(stack, file, words) if stack.is_complete else []
+    add_sources(stack, given[0 if first is None else first + 1 :])
+    return functools.partial(add_overrides, stack, overrides)
+
+
+def add_overrides(stack: Stack, overrides: Iterable[Override]) -> None:
+    for override in overrides if stack.is_complete else ():
+        try:
+            if override.path[0] != "hydra" and not override.key.startswith("hydra/"):
+                apply_override(stack, override)
+            elif override.path[1:] and not override.action:
+                _check_setting(str(override.path[1]), Written(origin=override.label))
+        except ConfigError as error:
+            stack.diagnostics += error.diagnostics
+
+
+def _add_primary(stack: Stack, file: str | None, words: Words) -> list[Override]:
+    """Returns the overrides that are of keys, and not of groups."""
+    read = functools.cache(stack.read)
+    search_path, name, primary = _find_primary(file, words.options, read)
+    if primary and primary.file and primary.file != file:
+        _name_as_first_file(stack.command_line.items, primary.file, in_place_of=file)
+    search_path.folders += _more_folders(stack, primary, words.overrides)
+
+    defaults, of_keys = Defaults(search_path, read), []
+    for override in words.overrides:
+        if isinstance(override.value, dict) or override.path[0] == "hydra" or not search_path.has_group(override.key):
+            of_keys.append(override)
+        else:
+            with stack.reading():
+                defaults.choose(override)
+    files = defaults.files(primary, name)
+    if any(item.severity == "error" for item in defaults.diagnostics):
+        raise ConfigError(dict.fromkeys(defaults.diagnostics))
+    stack.diagnostics += defaults.diagnostics
+    for included in files:
+        if included.document.file is not None and included.package[:1] != ("hydra",):
+            stack.add(_layer(included, is_primary=included.document is primary))
+    return of_keys
+
+
+def _name_as_first_file(items: list[RootFile | Setting], file: str, in_place_of: str | None) -> None:
+    """Verdicts go by the command line's files, and are about the primary config however that was named."""
+    at = next((at for at, item in enumerate(items) if item.file == in_place_of and isinstance(item, RootFile)), None)
+    items.insert(at or 0, RootFile(("@", file) if at is None else items.pop(at).words, file))
+
+
+def _find_primary(
+    file: str | None, options: dict[str, str], read: Callable[[str], Document]
+) -> tuple[SearchPath, str, Document | None]:
+    """The search path so far, and the primary config with its name."""
+    folder, name, start = None, None, ""
+    if file and file.endswith(".py"):
+        options, start = declared_by(file) | options, os.path.dirname(file)
+    elif file:
+        folder, name = os.path.split(file)
+    if (path := options.get("--config-path")) is not None:
+        folder = folder_of(path if "://" in path else os.path.join(start, path) or ".")
+        if folder is None:
+            hint = "Hydra looks for it beside the program; name that first, as -m package.main or main.py"
+            message = f"there is no folder {shown(os.path.join(start, path))}"
+            origin = label([f"--config-path={path}"])
+            raise ConfigError.of("unreadable-file", message, origin=origin, hint=None if start else hint)
+    search_path = SearchPath([] if folder is None else [folder])
+    if (extra := options.get("--config-dir")) is not None:
+        if not os.path.isdir(extra):
+            raise ConfigError.of("unreadable-file", "there is no such folder", origin=label([f"--config-dir={extra}"]))
+        search_path.folders.append(extra)
+
+    if file and name is not None and not options.keys() & {"--config-path", "--config-name"}:
+        return search_path, name, read(file)
+    name = options.get("--config-name", name)
+    if name is None and search_path.folders:
+        hint = "add --config-name NAME, or name the program first, as -m package.main or main.py"
+        raise ConfigError.of(
+            "bad-flag", "this folder is given, but no config in it", file=search_path.folders[0], hint=hint
+        )
+    if name is None:
+        return search_path, "", None
+    written = Written(origin=label([f"--config-name={name}"]))
+    if not search_path.folders:
+        raise written.refusal("no folder is given to look for this config in", "add --config-path FOLDER")
+    if found := search_path.config(name):
+        return search_path, name, read(found)
+    group, _, option = name.rpartition("/")
+    raise no_such_config(search_path, group, option, written)
+
+
+def _more_folders(stack: Stack, primary: Document | None, overrides: list[Override]) -> list[str]:
+    """The folders in `hydra.searchpath`, which the primary config or an override sets."""
+    table = primary.data if primary and isinstance(primary.data, dict) else {}
+    written = Written(primary, _SEARCH_PATH)
+    if override := next((one for one in overrides if one.path == _SEARCH_PATH and one.value is not None), None):
+        table, written = table | {"hydra": {"searchpath": override.value}}, Written(origin=override.label)
+    entries = lookup(table, _SEARCH_PATH)
+    if entries is ABSENT:
+        return []
+    found = (
+        [follow(table, (*_SEARCH_PATH, i), stack) for i in range(len(entries))] if isinstance(entries, list) else [None]
+    )
+    folders = []
+    for entry in found:
+        if entry is None or not isinstance(entry.value, str):
+            raise written.refusal("hydra.searchpath must be a list of folders", "write [file://path/to/configs]")
+        if folder := folder_of(entry.value):
+            folders.append(folder)
+        else:
+            hint = "a relative folder starts at the working folder, so run this where the job is launched"
+            message = f"there is no folder {shown(entry.value)} to search"
+            stack.diagnostics.append(
+                Diagnostic("warning", "no-effect", message, hint=hint, **written.location.details())
+            )
+    return folders
+
+
+def _layer(included: Included, *, is_primary: bool) -> Layer:
+    """The file's own keys, less those that are addressed to Hydra."""
+    document, package = included
+    layer = Layer({}, package, document=document) if document.data is None else Layer.of(document, package)
+    if isinstance(layer.value, dict):
+        own: dict[str, Any] = {key: value for key, value in layer.value.items() if key != "defaults"}
+        settings = {} if package else own.pop("hydra", {})
+        for name in settings if isinstance(settings, dict) else ():
+            written = Written(document, ("hydra", name))
+            _check_setting(name, written)
+            if name == "searchpath" and not is_primary:
+                raise written.refusal("only the primary config may set hydra.searchpath", "move it there")
+        layer.value = own
+    return layer
+
+
+def _check_setting(name: str, written: Written) -> None:
+    if name not in _HYDRA_SETTINGS:
+        close = nearest(name, _HYDRA_SETTINGS, 0.6)
+        hint = close and f"did you mean hydra.{close}?"
+        raise written.refusal(f"Hydra has no setting hydra.{shortened(name)}", hint, "unknown-key")

@@ -1,0 +1,69 @@
+"""Warnings for input that a schema accepts, but not as it was meant: `true` for a number, and `a,b` for a list."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from prime_configs.core.errors.finding import Finding
+from prime_configs.core.errors.formatting import shown, shown_key
+from prime_configs.core.paths import KeyPath
+from prime_configs.core.schema.key_lookup import find_targets
+from prime_configs.core.schema.shapes import Shape
+from prime_configs.loading.flags.parser import Setting
+from prime_configs.loading.stack import Stack
+
+
+def misreads(stack: Stack, table: dict[str, Any]) -> Iterator[Finding]:
+    """`table` is the stack's merged one, with its references resolved."""
+    for path, boolean in _booleans(table, ()):
+        shapes = [target.shape for target in find_targets(stack.cls, path, table)]
+        if shapes and all(map(_is_number, shapes)):
+            message = f"{shown_key(path)} is a number, so {shown(boolean)} counts as {int(boolean)}"
+            hint = "write the number; in YAML, on, off, yes and no are booleans too"
+            yield Finding("warning", "converted", message, path, hint, at_value=True)
+
+    for setting in stack.command_line.items:
+        if isinstance(setting, Setting) and _has_commas_for_blanks(setting) and stack.is_from_flag(setting.path):
+            key, value = shown_key(setting.path), shown(setting.value, setting.path)
+            message = f"{key} becomes {value}, as commas do not separate a flag's entries"
+            hint = f"""put blanks between the entries; to keep a comma, write {setting.words[0]} '["a,b"]'"""
+            yield Finding("warning", "converted", message, setting.path, hint)
+
+    if getattr(stack.cls, "__has_omegaconf_flags__", False) and stack.dialect is None:
+        for setting in stack.command_line.items:
+            if isinstance(setting, Setting) and not setting.is_flag and (problem := _omegaconf_problem(setting)):
+                message = f"this program's OmegaConf reads {shown_key(setting.path)} differently: {problem[0]}"
+                yield Finding("warning", "launch-line", message, setting.path, problem[1])
+
+
+def _omegaconf_problem(setting: Setting) -> tuple[str, str] | None:
+    """`OmegaConf.from_cli` takes a value for YAML. What comes of that, and a hint, where it is not what was meant."""
+    text = setting.words[0].partition("=")[2]
+    if not text:
+        return "an empty value is null there, not empty text", "give it a value, or leave it out"
+    bare = re.sub(r""""[^"]*"|'[^']*'|\$\{[^{}]*\}""", '""', text)
+    if isinstance(setting.value, (dict, list)) and re.search(r"\{(?:[^{}\[\]]*,)?\s*[\w.-]+:[^\s,}]", bare):
+        return "without a blank after the colon, a key and its value are one key there", "write {key: value}"
+    return None
+
+
+def _booleans(value: Any, path: KeyPath) -> Iterator[tuple[KeyPath, bool]]:
+    for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+        if isinstance(inner, bool):
+            yield (*path, key), inner
+        elif isinstance(inner, (dict, list)):
+            yield from _booleans(inner, (*path, key))
+
+
+def _is_number(shape: Shape) -> bool:
+    takes_booleans = shape.opaque or any(isinstance(choice, bool) for choice in shape.choices)
+    return bool({int, float} & set(shape.scalars)) and bool not in shape.scalars and not takes_booleans
+
+
+def _has_commas_for_blanks(setting: Setting) -> bool:
+    """As in `--tags a,b` and `--tags a, b`. A comma inside one of several entries, or before a blank, is text."""
+    words = setting.words[1:]
+    if not isinstance(setting.value, list) or list(words) != setting.value:
+        return False
+    is_joined = len(words) == 1 and "," in words[0] and ", " not in words[0]
+    return is_joined or any(word.endswith(",") for word in words[:-1])

@@ -1,0 +1,1 @@
+"""Writes a config to text that loads back equal."""

@@ -1,0 +1,91 @@
+"""What a checkout can tell about a key that it lacks and no step knows: where it may be now, and what removed it."""
+
+import re
+from typing import NamedTuple
+
+from prime_configs.core.errors.finding import Finding
+from prime_configs.core.errors.formatting import listed, printable, shown_key
+from prime_configs.core.paths import KeyPath, pattern_of
+from prime_configs.core.schema.fields import walk_keys
+from prime_configs.core.schema.key_lookup import find_targets
+from prime_configs.releases import KINDS, RELEASES, ForeignRelease, schema_for
+from prime_configs.releases.checkout.checkout import Checkout
+from prime_configs.releases.checkout.git import GitError, git, is_repository
+
+_CLASSES = "packages/prime-rl-configs/src/prime_rl/configs"
+_MOST_COMMITS = 20
+_MOST_SUGGESTED = 3
+
+
+class Removal(NamedTuple):
+    commit: str
+    subject: str
+    cls: str
+    """The class that had the field."""
+    added: frozenset[str]
+    """The names of the fields that the same commit added."""
+
+
+def with_history(finding: Finding, kind: str, checkout: ForeignRelease) -> Finding:
+    """For an unknown key. One that neither git nor the newest built-in release knows is left as the typo that it is."""
+    path, schema = pattern_of(finding.path), checkout.schema(kind)
+    earlier = {key for key, _, _ in walk_keys(schema_for(kind, list(RELEASES)[-1]))} if kind in KINDS else set()
+    if "env" in path[:-1]:  # There the keys are a plugin's, whatever prime-rl's own classes have.
+        return finding
+    holders = [cls for target in find_targets(schema, finding.path[:-1]) for cls in target.shape.sections]
+    removals = _removals(checkout, str(path[-1])) if isinstance(checkout, Checkout) else []
+    in_its_class = (removal for removal in removals if removal.cls in {cls.__name__ for cls in holders})
+    removal = next(in_its_class, removals[0] if removals and path in earlier else None)
+    if removal is None and path not in earlier:
+        return finding
+
+    new_keys = [key for key in dict.fromkeys(key for key, _, _ in walk_keys(schema)) if key not in earlier]
+    scores = {key: _likeness(path, key, removal.added if removal else frozenset()) for key in new_keys}
+    likely = sorted((key for key in new_keys if scores[key][0]), key=scores.__getitem__, reverse=True)
+    hints = [f"it may now be {listed(map(shown_key, likely[:_MOST_SUGGESTED]))}"] if likely else []
+    if removal:
+        hints.append(f"commit {removal.commit} removed it from {removal.cls}: {printable(removal.subject)}")
+    message = f"{shown_key(finding.path)} is gone from {checkout}, and no step knows what became of it"
+    return finding._replace(message=message, hint="; ".join(hints) or finding.hint)
+
+
+def _likeness(old: KeyPath, new: KeyPath, added: frozenset[str]) -> tuple[float, int]:
+    """How likely `new` is the successor, by its words and by having come with the removal; then how near it is."""
+    old_words, new_words = (set(re.split(r"[._]", str(path[-1]))) for path in (old, new))
+    section_words = {word for part in new[-2:-1] for word in str(part).split("_")}
+    shared = len(old_words & (new_words | section_words)) / len(old_words | new_words)
+    score = shared + (new[-1] in added) / 2 if shared >= 1 / 3 or (new[-1] in added and new[:-1] == old[:-1]) else 0
+    return score, sum(old[: depth + 1] == new[: depth + 1] for depth in range(len(old)))
+
+
+def _removals(checkout: Checkout, name: str) -> list[Removal]:
+    """The commits that took a field of this name from a class, newest first. Empty where git cannot tell."""
+    tree = checkout.tree
+    if not (name.isidentifier() and is_repository(tree.repository)):
+        return []
+    search = (f"-G^    {name}:", f"-{_MOST_COMMITS}", "--pickaxe-all", "--no-ext-diff", "--no-textconv", "--no-color")
+    try:
+        log = git(
+            tree.repository, "log", *search, "-p", "-U0", "--format=%x00%h %s", tree.commit or "HEAD", "--", _CLASSES
+        )
+    except GitError:
+        return []
+    removals = []
+    for entry in log.decode(errors="replace").split("\0")[1:]:
+        head, _, patch = entry.partition("\n")
+        gone, came = _fields_in(patch, "-"), _fields_in(patch, "+")
+        commit, _, subject = head.partition(" ")
+        added = frozenset(field for _, field in came - gone)
+        removals += [Removal(commit, subject, cls, added) for cls, field in sorted(gone - came) if field == name]
+    return removals
+
+
+def _fields_in(patch: str, sign: str) -> set[tuple[str, str]]:
+    """The class and name of each field on the lines with this sign. git heads each hunk with the class above it."""
+    fields, cls = set(), ""
+    for line in patch.splitlines():
+        if start := re.match(rf"(?:@@ .* @@ |[{sign}])class (\w+)", line):
+            cls = start[1]
+        elif field := re.match(rf"[{sign}]    (\w+):", line):
+            fields.add((cls, field[1]))
+    return fields

@@ -1,0 +1,1 @@
+"""Edits TOML text in place, keeping its comments and layout."""

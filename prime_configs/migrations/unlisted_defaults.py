@@ -1,0 +1,67 @@
+"""Changed defaults that no table lists, found by comparing a checkout's fields with those of an earlier prime-rl."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from prime_configs.core.paths import ABSENT, KeyPath, as_path, leaves, matches, pattern_of
+from prime_configs.core.schema.fields import walk_keys
+from prime_configs.core.tables import NONE
+from prime_configs.releases import RELEASES, kinds_of
+from prime_configs.releases.old_keys.draft import Draft, same
+from prime_configs.releases.old_keys.keys import DraftKey
+from prime_configs.releases.old_keys.revisions import VERSIONS, Milestone, Revision, revision_of
+from prime_configs.releases.old_keys.steps import Move
+from prime_configs.releases.old_keys.versions import steps_between
+
+
+class UnlistedDefault(NamedTuple):
+    key: DraftKey
+    before: Any
+    after: Any
+    baseline: Revision
+
+
+def unlisted_defaults(draft: Draft, values: Any) -> Iterator[UnlistedDefault]:
+    """Those that a migrated draft relies on. `values` is what the target resolves it to."""
+    baseline = _baseline(draft)
+    if baseline is None or values is None:
+        return
+    moves = [step for step in steps_between(baseline, draft.target) if isinstance(step, Move) and not step.negated]
+    before = {_moved(path, draft.kind, moves): value for path, value in _plain_defaults(baseline, draft.kind).items()}
+    after = _plain_defaults(draft.target, draft.kind)
+    for path, value in leaves(values):
+        old, new = before.get(pattern_of(path), ABSENT), after.get(pattern_of(path), ABSENT)
+        is_changed = old is not ABSENT and new is not ABSENT and not same(old, new)
+        if is_changed and same(NONE if value is None else value, new) and not (key := DraftKey(draft, path)).exists:
+            yield UnlistedDefault(key, old, new, baseline)
+
+
+def _baseline(draft: Draft) -> Revision | None:
+    """The checkout that the config was written for, or else the newest built-in release if that lies on the way."""
+    source, target = draft.source.oldest, draft.target
+    if target.version is not None:
+        return None
+    if source.version is not None:
+        source, is_later = revision_of(list(RELEASES)[-1]), source.reached(Milestone(VERSIONS[-1]))
+        if is_later or not target.reached(Milestone(str(source.version))):
+            return None
+    return source if draft.kind in kinds_of(source.name) else None
+
+
+def _plain_defaults(revision: Revision, kind: str) -> dict[KeyPath, Any]:
+    """Each default that is one value as TOML writes it; ABSENT for the others, and where variants differ."""
+    defaults: dict[KeyPath, Any] = {}
+    for path, key, _ in walk_keys(revision.schema(kind)):
+        value = ABSENT if key.required or key.may_vary or key.shape.nested else key.default()
+        value = NONE if value is None else value if isinstance(value, (str, int, float)) else ABSENT
+        defaults[path] = value if same(defaults.get(path, value), value) else ABSENT
+    return defaults
+
+
+def _moved(path: KeyPath, kind: str, moves: list[Move]) -> KeyPath:
+    for move in moves:
+        for section in (section.path for section in move.scope if section.kind == kind):
+            for old in ((*section, *as_path(key)) for key in move.keys):
+                if matches(path[: len(old)], old):
+                    path = (*section, *as_path(move.new), *path[len(old) :])
+    return path

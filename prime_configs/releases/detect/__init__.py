@@ -1,0 +1,1 @@
+"""Tells which files are configs, of which kind, and for which release."""

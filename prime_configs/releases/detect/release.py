@@ -1,0 +1,106 @@
+"""Judges a launch, and tells its kind and release from its keys where they are not given."""
+
+import functools
+from dataclasses import dataclass, replace
+from typing import Any
+
+from prime_configs.core.config import BaseConfig
+from prime_configs.core.errors.diagnostic import Diagnostic
+from prime_configs.core.errors.fix import Fix
+from prime_configs.loading.loader import Policy, Report, resolve
+from prime_configs.loading.stack import Stack
+from prime_configs.releases import RELEASES, ForeignRelease, Pin, schema_for, title_of
+from prime_configs.releases.detect.kind import Detection
+from prime_configs.releases.detect.launch import Launch
+
+
+@dataclass(frozen=True)
+class Verdict:
+    launch: Launch
+    ok: bool
+    diagnostics: tuple[Diagnostic, ...]
+    kind: str | None = None
+    """None if the files cannot be read."""
+    release: str | None = None
+    release_reason: str | None = None
+    partial: bool = False
+    config: BaseConfig | None = None
+    stack: Stack | None = None
+
+    @property
+    def description(self) -> str:
+        return f"{'partial ' * self.partial}{self.kind}, {title_of(self.release)}: {self.release_reason}"
+
+    @property
+    def subject(self) -> dict[str, Any]:
+        """What was judged and as what, for JSON."""
+        return {
+            "files": self.launch.files,
+            "kind": self.kind,
+            "release": self.release,
+            "release_reason": self.release_reason,
+            **({"dialect": self.launch.dialect} if self.launch.dialect else {}),
+            **(self.release.details if isinstance(self.release, ForeignRelease) else {}),
+        }
+
+    def as_json(self) -> dict[str, Any]:
+        return self.subject | {"ok": self.ok, "diagnostics": [item.as_json() for item in self.diagnostics]}
+
+
+def judge(launch: Launch, kind: str | None, pin: Pin | None, policy: Policy) -> Verdict:
+    """Without a pin, the release is the newest that accepts the config, or else the one that it fits best."""
+    if not launch.untyped.is_complete:
+        errors = tuple(item for item in launch.untyped.diagnostics if item.file)
+        if errors:
+            return Verdict(launch, False, errors, kind, *(pin or ()))
+
+    releases = [pin.release] if pin else list(reversed(RELEASES))
+    detection = Detection(kind) if kind else launch.detect_kind(releases)
+    if pin and isinstance(pin.release, ForeignRelease) and detection.guessed_among:
+        verdicts = [judge(launch, guess, pin, policy) for guess in detection.guessed_among]
+        if len(accepted := [verdict for verdict in verdicts if verdict.ok]) == 1:
+            return accepted[0]
+    stacks = functools.cache(lambda release: launch.stack(schema_for(detection.kind, release)))
+
+    def attempt(release: str, *, verdict_only: bool = False) -> Report[BaseConfig]:
+        return resolve(schema_for(detection.kind, release), stacks(release), policy, verdict_only=verdict_only)
+
+    notes = list(pin.release.caveats) if pin and isinstance(pin.release, ForeignRelease) else []
+    file = next(iter(launch.named_files), None)
+    if pin:
+        release, reason, report = pin.release, pin.reason, attempt(pin.release)
+    elif accepting := next(((r, report) for r in releases if (report := attempt(r, verdict_only=True)).ok), None):
+        (release, report), reason = accepting, "the newest that accepts it"
+        if release != releases[0]:
+            message = f"release {releases[0]} refuses this config, so it is checked against {release}"
+            hint = f"prime-configs releases shows why; pin it with --release {release}, or run prime-configs migrate"
+            notes.append(Diagnostic("note", "older-release", message, file=file, hint=hint))
+    else:
+        release, report = min(((r, attempt(r)) for r in releases), key=lambda pair: _misfit(*pair))
+        reason = "the one that it fits best"
+    if doubt := detection.doubt:
+        notes.append(Diagnostic(doubt.severity, doubt.code, doubt.message, file=file, hint=doubt.hint))
+
+    diagnostics = (*(with_overlay_hint(report.diagnostics) if file else report.diagnostics), *notes)
+    return Verdict(
+        launch, report.ok, diagnostics, detection.kind, release, reason, policy.partial, report.config, stacks(release)
+    )
+
+
+def _misfit(release: str, report: Report[BaseConfig]) -> tuple[bool, int, int]:
+    """How badly a config fits a release; lower is better.
+
+    Keys of another release count most, as one can hide many mistakes. Later ones are worst: `migrate` only moves
+    forward.
+    """
+    errors = [item for item in report.diagnostics if item.severity == "error"]
+    foreign = [item for item in errors if item.code in ("other-release", "old-key")]
+    return any(item.fix and item.fix.migrate_to != release for item in foreign), len(foreign), len(errors)
+
+
+def with_overlay_hint(diagnostics: tuple[Diagnostic, ...]) -> tuple[Diagnostic, ...]:
+    errors = [item for item in diagnostics if item.severity == "error"]
+    if not errors or any(item.code != "missing-section" for item in errors):
+        return diagnostics
+    fix = Fix(needs_base=True)
+    return tuple(replace(item, hint=fix.hint(), fix=fix) if item is errors[-1] else item for item in diagnostics)

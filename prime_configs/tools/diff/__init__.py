@@ -1,0 +1,1 @@
+"""`diff`: how two configs differ, causes apart from effects."""

@@ -1,0 +1,1 @@
+"""`explain`: where a config's values came from."""

@@ -1,0 +1,1 @@
+"""`instantiate`: builds objects from a config."""

@@ -1,0 +1,1 @@
+"""A schema's keys as data, and a search through them."""

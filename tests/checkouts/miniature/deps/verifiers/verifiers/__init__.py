@@ -1,0 +1,3 @@
+import openai
+
+CLIENT = openai.AsyncOpenAI(timeout=openai.Timeout(5) * 2)

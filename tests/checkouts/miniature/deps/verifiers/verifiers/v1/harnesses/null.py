@@ -1,0 +1,3 @@
+from verifiers.v1 import Harness
+
+__all__ = ["Harness"]

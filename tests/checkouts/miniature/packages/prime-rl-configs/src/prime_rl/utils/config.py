@@ -1,0 +1,3 @@
+from pydantic_config import BaseConfig, cli
+
+__all__ = ["BaseConfig", "cli"]

@@ -1,0 +1,2 @@
+def main():
+    print("a script that takes no config is no kind")

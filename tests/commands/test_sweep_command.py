@@ -1,0 +1,73 @@
+"""`prime-configs sweep`."""
+
+from pathlib import Path
+
+import pytest
+
+
+def test_it_prints_launch_lines_that_pass_and_the_total(run, write):
+    outcome = run("sweep new.toml --slurm.time 2:00:00 --vary trainer.optim.lr=1e-6,3e-6 --out 'my runs'")
+    assert outcome.out.splitlines()[0] == "uv run rl @ 'my runs/lr-1e-6.toml'"
+    assert outcome.out.splitlines()[-1].startswith("# 2 points; 32 GPU-hours reserved")
+    assert "2 ok, 0 failed" in run(f"validate {write('all.sh', outcome.out)}").out
+
+
+def test_one_bad_point_means_that_nothing_is_written(run):
+    line = "sweep new.toml --vary orchestrator.group-size=7,8 --out out"
+    outcome = run(line)
+    assert (outcome.status, outcome.out, Path("out").exists()) == (1, "", False)
+    assert "1 of 2 points failed" in outcome.err
+    report = run(f"{line} --skip-invalid --json").json
+    assert [point["file"] for point in report["points"]] == [str(file) for file in Path("out").iterdir()]
+    assert [point["values"] for point in report["skipped"]] == [{"orchestrator.group-size": "7"}]
+
+
+def test_a_second_run_overwrites_nothing(run):
+    assert run("sweep new.toml --vary max_steps=1,2 --out out").status == 0
+    assert "error[exists]" in run("sweep new.toml --vary max_steps=3,2 --out out").err
+    assert len(list(Path("out").iterdir())) == 2
+
+
+def test_the_varied_key_may_be_what_makes_the_config_valid(run):
+    assert run("sweep new.toml --orchestrator.group-size 7 --vary orchestrator.batch_size=7,14 --out out").status == 0
+
+
+def test_an_overlay_is_written_with_its_base(run, write):
+    write("small.toml", "# prime-configs: base new.toml\nmax_steps = 3\n")
+    run("sweep small.toml --vary seq_len=64 --out out")
+    assert run("show --json uv run rl @ out/seq_len-64.toml").json.keys() >= {"max_steps", "trainer"}
+
+
+def test_a_comma_in_a_list_or_in_quotes_is_part_of_the_value(run):
+    report = run(
+        """sweep new.toml --zip --vary 'wandb.tags=[a,b],[]' --vary 'wandb.group="x,y",z' --out o --json"""
+    ).json
+    found = [run(f"show --json {point['file']}").json["wandb"] for point in report["points"]]
+    assert [(wandb["tags"], wandb["group"]) for wandb in found] == [(["a", "b"], "x,y"), ([], "z")]
+
+
+def test_a_start_up_warning_is_given_for_its_point(run):
+    outcome = run("sweep new.toml --vary orchestrator.train.sampling.temperature=1,0 --out out")
+    assert "note: in temperature-0\n" in outcome.err
+
+
+def test_a_point_that_will_not_fit_the_card_is_named(run):
+    line = "sweep new.toml --vary model.name=Qwen/Qwen3-0.6B,Qwen/Qwen3-8B"
+    assert "note: in model.name-Qwen3-8B\n" not in run(f"{line} --out a").err
+    assert "note: in model.name-Qwen3-8B\n" in run(f"{line} --gpu 40 --out b").err
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--vary max_steps",
+        "--vary max_steps=1,,2",
+        "--vary =1",
+        "--vary max_steps=1 --vary max-steps=2",
+        "--vary max_steps=1 --vary seq_len=1,2 --zip",
+        "--vary wandb.tags=[a",
+        "",
+    ],
+)
+def test_a_bad_vary_is_bad_usage(run, options):
+    assert (run(f"sweep new.toml --out out {options}").status, Path("out").exists()) == (2, False)

@@ -1,0 +1,1 @@
+from commands.conftest import run  # noqa: F401
