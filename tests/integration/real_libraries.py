@@ -1,0 +1,55 @@
+"""The miniature checkout on the published verifiers, renderers and prime-pydantic-config, in place of its own.
+
+`.ci/libraries` installs them, without their dependencies, into the folder that LIBRARIES names.
+"""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+import prime_configs as pc
+
+
+@pytest.fixture(scope="module")
+def schema(tmp_path_factory):
+    root = tmp_path_factory.mktemp("checkout") / "prime-rl"
+    shutil.copytree(Path(__file__).parents[1] / "checkouts" / "miniature", root, ignore=shutil.ignore_patterns("deps"))
+    shutil.copytree(os.environ["LIBRARIES"], root / ".venv/lib/python3.12/site-packages")
+    return pc.schema_for("rl", root)
+
+
+def check(schema, env, **orchestrator):
+    return pc.check(schema, {"trainer": {}, "orchestrator": {"train": {"source": [{"env": env}]}, **orchestrator}})
+
+
+def test_a_plugin_chooses_the_class_of_its_env(schema):
+    report = check(schema, {"taskset": {"id": "textarena", "game": "Wordle-v0"}, "player": {"max_turns": "6"}})
+    assert report.diagnostics == ()
+    assert report.config.orchestrator.train.source[0].env.player.max_turns == 6
+
+
+def test_mistakes_in_several_plugins_come_out_together(schema):
+    env = {"taskset": {"id": "textarena", "game": "Wordle"}, "player": {"harness": {"id": "bash", "skils": []}}}
+    report = check(schema, env, renderer={"name": "qwen3", "enable_thinkng": False})
+    hints = {item.path.rpartition(".")[2]: item.hint for item in report.diagnostics}
+    assert hints.keys() == {"game", "skils", "enable_thinkng"}
+    assert hints["enable_thinkng"] == "did you mean enable_thinking?"
+
+
+def test_a_plugins_key_is_suggested(schema):
+    (item,) = check(schema, {"taskset": {"id": "harbor", "datset": "a"}}).diagnostics
+    assert item.hint == "did you mean dataset?"
+
+
+@pytest.mark.parametrize("plugin_id", ["textarenna", "someone/textarenna@1"], ids=["local", "from a hub"])
+def test_a_missing_plugin_leaves_the_rest_to_be_judged(schema, plugin_id):
+    report = check(schema, {"taskset": {"id": plugin_id, "own": 1}}, batch_size=6)
+    assert sorted(item.code for item in report.diagnostics) == ["conflict", "unknown-plugin"]
+    assert any('"textarena"' in item.hint for item in report.diagnostics)
+
+
+def test_the_keys_have_their_descriptions(schema):
+    assert all(key.description for key in pc.find_keys(schema, "orchestrator.train.source.*.env.agent.max_turns"))
+    assert pc.find_keys(schema, "enable_thinking")
