@@ -8,9 +8,9 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from types import FrameType, TracebackType
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, PydanticUndefinedAnnotation, TypeAdapter, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, PydanticUndefinedAnnotation, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails, to_json
 
 from prime_configs.core.errors.field_errors import MISSING_KEY, UNKNOWN_ARGUMENT, UNKNOWN_KEY
@@ -18,6 +18,7 @@ from prime_configs.core.paths import KeyPath
 from prime_configs.core.tables import plain
 from prime_configs.foreign.answers import ClassDescription, Outcome, Refusal, SourceLine, fingerprint
 from prime_configs.foreign.description import Catalogue, declared_fields, has_fields, key_of
+from prime_configs.foreign.overrides_loader import overrides_loader
 
 _NOT_THEIRS = frozenset({"prime_configs", "pydantic", "pydantic_core"}) | sys.stdlib_module_names
 _ALIKE = {UNKNOWN_ARGUMENT: UNKNOWN_KEY, "enum": "literal_error"}
@@ -80,8 +81,9 @@ class _Unimported(type):
 
 @functools.cache
 def _adapter(cls: Any) -> TypeAdapter[Any]:
+    entry: Any = Annotated[cls, BeforeValidator(loader)] if (loader := overrides_loader(cls)) else cls
     # pydantic takes no options for a dataclass itself, but passes those of a list on to it.
-    adapter = TypeAdapter(list[cls], config=ConfigDict(extra="forbid", arbitrary_types_allowed=True))
+    adapter = TypeAdapter(list[entry], config=ConfigDict(extra="forbid", arbitrary_types_allowed=True))
     unimported: dict[str, type] = {}
     while not adapter.pydantic_complete:
         try:

@@ -118,8 +118,9 @@ def read_words(value: Any, cls: type[BaseConfig], path: KeyPath, merged: Any, *,
         return [read_words(v, cls, (*path, i), merged, null_is_none=null_is_none) for i, v in enumerate(value)]
     if not isinstance(value, Word):
         return value
-    targets = find_targets(cls, path, merged)
-    return _read_word(str(value), targets[0], cls, null_is_none) if targets else str(value)
+    if targets := find_targets(cls, path, merged):
+        return _read_word(str(value), targets[0], cls, null_is_none)
+    return infer(str(value)) if getattr(cls, "__infers_words__", False) else str(value)  # Their code may rename it.
 
 
 def _read_word(text: str, target: Target, cls: type[BaseConfig], null_is_none: bool) -> Any:
