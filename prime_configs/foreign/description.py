@@ -37,6 +37,9 @@ def has_fields(cls: object) -> bool:
     return is_class and (dataclasses.is_dataclass(cls) or BaseModel in getattr(cls, "__mro__", ()))
 
 
+_has_fields = functools.cache(has_fields)
+
+
 def declared_fields(cls: Any) -> dict[str, FieldInfo]:
     """The fields that a config can set."""
     if issubclass(cls, BaseModel):
@@ -123,10 +126,8 @@ class Catalogue:
             return value
         if depth > _DEEPEST:
             return None
-        if isinstance(value, RootModel):
-            return self.value(value.root, depth + 1)
-        if has_fields(cls):
-            return self.instance(value, depth)
+        if _has_fields(cls):
+            return self.value(value.root, depth + 1) if RootModel in cls.__mro__ else self.instance(value, depth)
         if isinstance(value, collections.abc.Mapping):
             return {str(self._key(key)): self.value(inner, depth + 1) for key, inner in value.items()}
         if isinstance(value, (list, tuple, set, frozenset)):
@@ -154,8 +155,11 @@ class Catalogue:
             if _options(type(value)).get("extra") == "allow":
                 values |= getattr(value, "__dict__", {})
         cls: type = type(value)
-        inner = {key_of(cls, name): self.value(held, depth + 1) for name, held in values.items()}
-        return Instance(self.number(cls), inner, frozenset(key_of(cls, name) for name in written))
+        values = {name: held if type(held) in SCALARS else self.value(held, depth + 1) for name, held in values.items()}
+        if _spellings(cls):
+            values = {key_of(cls, name): held for name, held in values.items()}
+            written = frozenset(key_of(cls, name) for name in written)
+        return Instance(self.number(cls), values, written)
 
     def _key(self, key: Any) -> Any:
         plain = self.value(key)

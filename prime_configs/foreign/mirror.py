@@ -105,7 +105,10 @@ class Mirrors:
         if isinstance(value, Instance):
             return self.section(self.of(value.cls), value, record, path, written)
         if isinstance(value, dict):
-            return {key: self.value(inner, record, (*path, key), child(written, key)) for key, inner in value.items()}
+            return {
+                key: inner if type(inner) in SCALARS else self.value(inner, record, (*path, key), child(written, key))
+                for key, inner in value.items()
+            }
         if isinstance(value, list):
             return [self.value(item, record, (*path, at), child(written, at)) for at, item in enumerate(value)]
         if isinstance(value, SecretText):

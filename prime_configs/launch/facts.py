@@ -78,7 +78,14 @@ class At(Generic[T]):
         self._kinds = (int, float) if kind is float else kind
         self._keys = keys
 
+    def __set_name__(self, owner: type[Part], name: str) -> None:
+        self._name = name
+
     def __get__(self, part: Part, owner: type[Part]) -> Fact[T]:
+        fact = vars(part)[self._name] = self._read(part)  # From now on, Python finds it there.
+        return fact
+
+    def _read(self, part: Part) -> Fact[T]:
         unset = ""
         for key in self._keys:
             value = lookup(part.section, key)

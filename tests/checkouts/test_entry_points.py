@@ -1,5 +1,7 @@
 """Whole launches against a checkout, which may have entry points of its own."""
 
+from pathlib import Path
+
 import pytest
 
 LATER_INFERENCE = """\
@@ -43,3 +45,12 @@ def test_a_flag_below_a_table_that_was_rewritten_is_respelt(clone, run):
     clone.edit("inference: InferenceConfig", "inference: Server")
     told = run("validate --release ./prime-rl @ rl.toml --inference.parallel.tp 2").out
     assert "write --inference.vllm.tensor-parallel-size in its place" in told
+
+
+def test_the_loader_lists_the_flags_of_a_class_only_once(clone, run, write):
+    listing = "listed = []\ndef _find_flag_paths(cls, above=None):\n    listed.append(cls)\n    return len(listed)\n"
+    calls = "    assert _find_flag_paths(cls) == 1 < _find_flag_paths(cls, above=[])\n"
+    header = "def cli(cls, *, args):\n"
+    clone.edit(header, listing + header + calls, "deps/pydantic-config/src/pydantic_config/__init__.py")
+    write("other.toml", "max_steps = 3\n" + Path("rl.toml").read_text())
+    assert run("validate rl.toml other.toml --release ./prime-rl").status == 0

@@ -1,6 +1,7 @@
 """How a worker runs a checkout: through prime-rl's own loader, and with a stand-in for a plugin that is missing."""
 
 import dataclasses
+import functools
 import importlib
 import json
 import os
@@ -16,6 +17,7 @@ from prime_configs.foreign.setup import Setup
 _PART_OF_PRIME_RL = ("prime_rl", "verifiers", "renderers", "pydantic_config")
 _PLUGIN_BASES = {"taskset": ["Taskset"], "harness": ["Harness"], "judge": ["Judge"]}
 _ENV_BASES = ["SingleAgentEnv", "Env", "Environment"]
+_FLAG_TABLES = re.compile(r"_find_\w+_paths|_build_field_meta_map")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -43,7 +45,7 @@ class CheckoutSetup(Setup):
 
         loaders = dict(self.loaders)
         module, _, name = loaders.get(cls.__name__, self.loaders[0][1]).partition(":")
-        load = getattr(importlib.import_module(module), name)
+        load = _loader(module, name)
         with guard.lifted():
             arguments = ["@", _write(table, scratch)]
         try:
@@ -56,6 +58,26 @@ class CheckoutSetup(Setup):
         finally:
             with guard.lifted():
                 os.unlink(arguments[1])  # It may hold secrets.
+
+
+@functools.cache
+def _loader(module: str, name: str) -> Any:
+    """Half of its time goes into listing a class's flags anew for each config. It gets no flag, so once is enough."""
+    load = getattr(importlib.import_module(module), name)
+    names = getattr(load, "__globals__", {})
+    if str(names.get("__name__")).startswith("pydantic_config"):
+        names.update({key: _once_for_a_class(names[key]) for key in filter(_FLAG_TABLES.fullmatch, names)})
+    return load
+
+
+def _once_for_a_class(function: Callable[..., Any]) -> Callable[..., Any]:
+    cached = functools.cache(function)
+
+    def call(*arguments: Any, **options: Any) -> Any:
+        is_for_a_class = len(arguments) == 1 and isinstance(arguments[0], type) and not options
+        return cached(arguments[0]) if is_for_a_class else function(*arguments, **options)
+
+    return call
 
 
 def _write(table: dict[str, Any], folder: str) -> str:
