@@ -121,7 +121,7 @@ class Catalogue:
 
     def value(self, value: Any, depth: int = 0) -> Any:
         """`value` as scalars, lists, dicts and Instances."""
-        cls = type(value)
+        cls: type = type(value)
         if cls in SCALARS or cls in (datetime.date, datetime.time, datetime.datetime):
             return value
         if depth > _DEEPEST:

@@ -120,6 +120,10 @@ class Worker:
         outcome: Outcome = self._ask("validate", number, table)
         return outcome
 
+    def number_of_plugin(self, function: str, *arguments: str) -> int | None:
+        number: int | None = self._ask("number_of_plugin", function, *arguments)
+        return number
+
     def is_base_config(self, number: int) -> bool:
         return bool(self._ask("is_base_config", number))
 

@@ -25,6 +25,10 @@ class Setup:
         """The version of Python that their code asks for, if ours is older."""
         return None
 
+    def plugin_class(self, function: str, *arguments: str) -> type | None:
+        """The config class that a function of their plugin loader gives. None if it gives none."""
+        return None
+
     def build(self, cls: type, table: dict[str, Any], scratch: str) -> Any:
         """Their object for `table`. `scratch` is a private folder, the only one that may be written to."""
         from prime_configs.foreign.classes import validated

@@ -1,5 +1,7 @@
 """Plugins come from the checkout, its .venv and --import-path. One that is not found does not stop the rest."""
 
+import json
+
 import pytest
 
 BARE = "[trainer]\n[orchestrator]\n[[orchestrator.train.source]]\n"
@@ -137,3 +139,27 @@ def test_what_a_real_package_imports_gets_no_placeholder_either(clone, run, writ
     write(f"{SITE}/httpx.py", statement)
     write(f"{SITE}/inner.py", "try:\n    import speedups\nexcept ImportError:\n    pass\nelse:\n    raise SystemExit")
     assert run("validate rl.toml --release ./prime-rl --real-imports").status == 0
+
+
+def keys_found(run, query, options=""):
+    keys = json.loads(run(f"keys {query} --kind rl --json --release ./prime-rl {options}").out)["keys"]
+    return [(key["path"].removeprefix("orchestrator.train.source.*.env."), key["variants"]) for key in keys]
+
+
+def test_a_search_for_a_plugins_id_finds_only_the_keys_that_it_adds(clone, run):
+    selector = "orchestrator.train.source.*.env.taskset.id"
+    assert keys_found(run, "counting") == [("taskset.highest", {selector: ["counting"]})]
+
+
+def test_a_search_finds_the_keys_of_the_env_that_a_taskset_brings(clone, run, write):
+    write("mine/spelling.py", f"{PLUGIN}class Duel(vf.EnvConfig):\n    rounds: int = 2\n")
+    loader = "def env_config_type(taskset_id, env_id=''):\n    return importlib.import_module(taskset_id).Duel\n"
+    clone.edit("def config_class(", f"{loader}def config_class(", "deps/verifiers/verifiers/v1/loaders.py")
+    clone.edit("    taskset:", "    id: str = ''\n    taskset:", "deps/verifiers/verifiers/v1/__init__.py")
+    selector = {"orchestrator.train.source.*.env.taskset.id": ["spelling"]}
+    assert keys_found(run, "spelling", "--import-path mine") == [("taskset.words", selector), ("rounds", selector)]
+
+
+def test_a_search_imports_no_package_that_is_not_a_plugin(clone, run, write):
+    write(f"{SITE}/spelling.py", "import os; os._exit(1)")
+    assert keys_found(run, "spelling") == []

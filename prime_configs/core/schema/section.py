@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
@@ -45,6 +45,16 @@ class Explanation(NamedTuple):
     """Without a `hint`, one is worded from this, to fit the file or flag that has the key."""
 
 
+class PluginSection(NamedTuple):
+    """The class that a plugin puts in the place of a declared one."""
+
+    tables: tuple[str, ...]
+    """The names of the keys that may hold it."""
+    selector: str
+    """The key below those that has to name the plugin."""
+    cls: type[Section]
+
+
 class Section(BaseModel):
     # Where the section stands in its config's record. A slot, because a private attribute would take part in `==`.
     __slots__ = ("__trace__",)
@@ -73,6 +83,11 @@ class Section(BaseModel):
         Each path may be just the end of one. Those that the schema lacks are passed over.
         """
         return {}
+
+    @classmethod
+    def __plugin_sections__(cls, plugin_id: str) -> Iterable[PluginSection]:
+        """Override on a root class, so that a search for a plugin's id finds the keys that it brings."""
+        return ()
 
     @classmethod
     def __fallback_hint__(cls) -> str | None:

@@ -28,7 +28,7 @@ _LONGEST_PRINT = 2000
 class _GuardedClasses(LocalClasses):
     def __init__(self, setup: Setup, scratch: str, seed: int) -> None:
         super().__init__(lambda cls, table: setup.build(cls, table, scratch))
-        self._seed = seed
+        self._setup, self._seed = setup, seed
         self._random = random.Random()
         os.urandom = random._urandom = self._random.randbytes  # type: ignore[attr-defined]
 
@@ -52,6 +52,10 @@ class _GuardedClasses(LocalClasses):
 
     def doubt_about(self, error: BaseException) -> str | None:
         return interference.doubt_about(error)
+
+    def number_of_plugin(self, function: str, *arguments: str) -> int | None:
+        cls = self._setup.plugin_class(function, *arguments)
+        return None if cls is None else self.catalogue.number(cls)
 
     def is_base_config(self, number: int) -> bool:
         return hasattr(self.catalogue.classes[number], "__shorthands__")

@@ -92,14 +92,13 @@ class Checkout(ForeignRelease):
         self.state = self._read_state()
 
     def schema(self, kind: str) -> "type[BaseConfig]":
+        from prime_configs.releases.checkout.plugins import Plugins
         from prime_configs.releases.checkout.roots import root_attributes
 
         if kind not in self._schemas:
             number = self.worker.number_of(self.tree.kinds[kind].cls)
-            empty = [path for path in self.tree.empty_submodules if "env" in path]
-            self._schemas[kind] = self._mirrors.subclass(
-                number, **root_attributes(kind, self, self._plugins, self._sites, empty)
-            )
+            plugins = Plugins(self.tree, self._plugins, self._sites, self.worker, self._mirrors)
+            self._schemas[kind] = self._mirrors.subclass(number, **root_attributes(kind, self, plugins))
         return self._schemas[kind]
 
     @functools.cached_property

@@ -1,6 +1,7 @@
-"""The warning for a plugin that a checkout cannot import, and the keys that go unchecked with it."""
+"""A checkout's plugins: the keys that one brings, and the warning for one that cannot be imported."""
 
 import functools
+import os
 import pkgutil
 from collections.abc import Iterator
 from typing import Any
@@ -8,33 +9,62 @@ from typing import Any
 from prime_configs.core.errors.finding import Finding
 from prime_configs.core.errors.formatting import nearest, shortened, shown
 from prime_configs.core.paths import KeyPath, leaves, lookup, starts_with
+from prime_configs.core.schema.section import PluginSection
 from prime_configs.foreign.answers import Event
+from prime_configs.foreign.mirror import Mirrors
+from prime_configs.foreign.process import Worker
 from prime_configs.foreign.resolution import StandIn
 from prime_configs.releases.checkout.installed import plugins_in
+from prime_configs.releases.checkout.tree import Tree
 
 _TABLES = {"taskset": ("taskset",), "harness": ("harness",), "judge": ("judge", "judges"), "environment": ("env",)}
 """The names of the tables whose `id` names a plugin of each kind."""
+_BUILT_IN = ("tasksets", "harnesses", "judges", "envs")
 
 
-def stand_ins(
-    event: Event, table: dict[str, Any], folders: list[str], sites: list[str], empty: list[str]
-) -> list[StandIn]:
-    """`folders` and `sites` are where plugins were looked for, and `empty` the submodules that may have had more."""
-    kind, built_in, reason = event.detail
-    named = [path for path, value in leaves(table) if value == event.subject and path[-1:] == ("id",)]
-    paths = [path for path in named if set(path[-3:-1]) & set(_TABLES.get(kind, ())) and _is_of(kind, path)] or named
-    message = f"the {kind} {shown(event.subject)} {'cannot be imported' if reason else 'is not found'}, "
-    message += "so its own keys are not checked" + (f": {shortened(reason, 300)}" if reason else "")
-    hint = "pass --real-imports where its dependencies are installed"
-    if not reason:
-        hint = _hint(event.subject, [*built_in, *_ids(tuple(folders), tuple(sites))], empty)
-    return [
-        StandIn(
-            Finding("warning", "unknown-plugin", message, path, hint, at_value=True),
-            functools.partial(_has_key, kind, path[:-1], table),
-        )
-        for path in paths or [()]
-    ]
+class Plugins:
+    """`folders` and `sites` are where plugins are looked for."""
+
+    def __init__(self, tree: Tree, folders: list[str], sites: list[str], worker: Worker, mirrors: Mirrors) -> None:
+        self._tree, self._folders, self._sites, self._worker, self._mirrors = tree, folders, sites, worker, mirrors
+
+    def sections(self, plugin_id: str) -> Iterator[PluginSection]:
+        """Nothing is imported for a word that is not the id of one."""
+        homes = [os.path.join(root, "verifiers", "v1") for root in (*self._tree.packages, *self._sites)]
+        built_in = pkgutil.iter_modules(os.path.join(home, group) for home in homes for group in _BUILT_IN)
+        if plugin_id.replace("-", "_") not in (*self._outside_verifiers, *(found.name for found in built_in)):
+            return
+        ask = self._worker.number_of_plugin
+        numbers = {kind: ask(f"{kind}_config_type", plugin_id) for kind in ("taskset", "harness", "judge")}
+        is_taskset = numbers["taskset"] is not None  # It may bring an env along.
+        numbers["environment"] = ask("env_config_type", *((plugin_id,) if is_taskset else ("", plugin_id)))
+        for kind, number in numbers.items():
+            if number is not None:
+                selector = "taskset.id" if kind == "environment" and is_taskset else "id"
+                yield PluginSection(_TABLES[kind], selector, self._mirrors.of(number))
+
+    def stand_ins(self, event: Event, table: dict[str, Any]) -> list[StandIn]:
+        kind, built_in, reason = event.detail
+        named = [path for path, value in leaves(table) if value == event.subject and path[-1:] == ("id",)]
+        paths = [path for path in named if set(path[-3:-1]) & set(_TABLES.get(kind, ())) and _is_of(kind, path)]
+        message = f"the {kind} {shown(event.subject)} {'cannot be imported' if reason else 'is not found'}, "
+        message += "so its own keys are not checked" + (f": {shortened(reason, 300)}" if reason else "")
+        hint = "pass --real-imports where its dependencies are installed"
+        if not reason:
+            empty = [path for path in self._tree.empty_submodules if "env" in path]
+            hint = _hint(event.subject, [*built_in, *self._outside_verifiers], empty)
+        return [
+            StandIn(
+                Finding("warning", "unknown-plugin", message, path, hint, at_value=True),
+                functools.partial(_has_key, kind, path[:-1], table),
+            )
+            for path in paths or named or [()]
+        ]
+
+    @functools.cached_property
+    def _outside_verifiers(self) -> list[str]:
+        installed = (name for site in self._sites for name in sorted(plugins_in(site)))
+        return [*(found.name for found in pkgutil.iter_modules(self._folders)), *installed]
 
 
 def _is_of(kind: str, path: KeyPath) -> bool:
@@ -60,12 +90,3 @@ def _hint(plugin_id: str, known: list[str], empty: list[str]) -> str:
     if empty:
         where = f"{empty[0]} is empty: run git submodule update --init, or name the plugin's folder with --import-path"
     return f"did you mean {shown(close)}? If not, {where}" if close else where
-
-
-@functools.cache
-def _ids(folders: tuple[str, ...], sites: tuple[str, ...]) -> list[str]:
-    def names() -> Iterator[str]:
-        yield from (found.name for found in pkgutil.iter_modules(folders))
-        yield from (name for site in sites for name in sorted(plugins_in(site)))
-
-    return list(names())

@@ -1,5 +1,6 @@
 """How a worker runs a checkout: through prime-rl's own loader, and with a stand-in for a plugin that is missing."""
 
+import contextlib
 import dataclasses
 import functools
 import importlib
@@ -38,6 +39,14 @@ class CheckoutSetup(Setup):
     def newer_python_needed(self) -> str | None:
         version = re.search(r"3\.(\d+)", self.requires_python)
         return version[0] if version and int(version[1]) > sys.version_info[1] and not self.python else None
+
+    def plugin_class(self, function: str, *arguments: str) -> type | None:
+        for module in ("verifiers.v1.utils.loaders", "verifiers.v1.loaders"):
+            # It raises if the plugin is of another kind, or does not import. `validate` tells of the latter.
+            with contextlib.suppress(Exception):
+                found: type = getattr(importlib.import_module(module), function)(*arguments)
+                return found
+        return None
 
     def build(self, cls: type, table: dict[str, Any], scratch: str) -> Any:
         """The loader applies aliases and more, so it gets the table as a user would give it: in a file."""

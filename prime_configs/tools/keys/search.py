@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any, NamedTuple, get_args
 
 from pydantic_core import to_jsonable_python
@@ -81,7 +81,22 @@ def ranked_keys(cls: type[BaseConfig], query: str) -> list[tuple[Rank, KeyInfo]]
         return [0 if key.path in synonyms[word] else _distance(key, word) for word in words]
 
     found = ((distances(key), key) for key in keys)
-    return [((sum(filter(None, each)), key.path.count(".")), key) for each, key in found if None not in each]
+    ranked = [((sum(filter(None, each)), key.path.count(".")), key) for each, key in found if None not in each]
+    return [*(((-1, 0), key) for key in _plugin_keys(cls, query.strip(), keys)), *ranked]
+
+
+def _plugin_keys(cls: type[BaseConfig], plugin_id: str, declared: Sequence[KeyInfo]) -> Iterator[KeyInfo]:
+    """The keys that a plugin adds, and those that it gives another type or default, wherever it can be named."""
+    usual = {(key.path, key.type, repr(key.default)) for key in declared}
+    for tables, selector, section in cls.__plugin_sections__(plugin_id):
+        holders = [key for key in declared if key.path.endswith(".id") and names_in(key.path)[-2] in tables]
+        for key, holder in product(_all_keys(section), holders):
+            above = holder.path.removesuffix("id")
+            if key.path != "id" and (above + key.path, key.type, repr(key.default)) not in usual:
+                own = {above + tag: values for tag, values in key.variants.items()}
+                variants = holder.variants | {above + selector: (plugin_id,)} | own
+                aliases = tuple(above + alias for alias in key.aliases)
+                yield replace(key, path=above + key.path, variants=variants, aliases=aliases)
 
 
 def keys_at(cls: type[BaseConfig], path: str, keys: Sequence[KeyInfo]) -> list[KeyInfo]:
@@ -128,7 +143,7 @@ def _as_data(value: Any, path: KeyPath) -> Any:
     return masked(to_jsonable_python(value, fallback=str, bytes_mode="base64"), path)
 
 
-def _all_keys(cls: type[BaseConfig]) -> list[KeyInfo]:
+def _all_keys(cls: type[Section]) -> list[KeyInfo]:
     declarations: dict[str, list[KeyInfo]] = {}
     every_tag: dict[str, set[Any]] = {}
     trail: list[_Step] = []

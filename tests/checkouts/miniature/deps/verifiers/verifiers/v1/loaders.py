@@ -19,3 +19,11 @@ def config_class(plugin_id, kind):
     base, group = (Taskset, "tasksets") if kind == "taskset" else (Harness, "harnesses")
     module = _import_plugin(plugin_id, kind, f"verifiers.v1.{group}")
     return next(cls.config for name in module.__all__ if issubclass(cls := getattr(module, name), base))
+
+
+def taskset_config_type(plugin_id):
+    return config_class(plugin_id, "taskset")
+
+
+def harness_config_type(plugin_id):
+    return config_class(plugin_id, "harness")
