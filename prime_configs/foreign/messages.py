@@ -96,11 +96,11 @@ class Messages:
         return FieldError(refusal.kind, path, value, shape, section, detail)
 
     def _tripped_over(self, rule: BrokenRule) -> FieldError | None:
-        """A validator that runs before pydantic may crash on a value that is not the table or list that it expects."""
+        """A validator that runs before pydantic may crash where it expects a table, a list or text."""
         for cause in rule.causes if rule.refusal.is_accident else ():
             above = [(cause[:depth], lookup(self._given, cause[:depth])) for depth in range(1, len(cause) + 1)]
             for path, value in (*above, *everything_in(lookup(self._given, cause), cause)):
-                if (shape := self._declaration(path)[1]) and _is_wrong_container(value, shape):
+                if (shape := self._declaration(path)[1]) and _has_wrong_form(value, shape):
                     return wrong_type(shape, value, path)
         return None
 
@@ -110,6 +110,8 @@ class Messages:
             return finding
         above, name = finding.path[:-1], finding.path[-1]
         section = lookup(self._config, above)
+        if lookup(self._config, finding.path) is not ABSENT:  # A dataclass's field with `init=False`.
+            return finding._replace(hint=f"{type(section).__name__} works it out by itself, so delete it")
         for path in _keys_named(name, section, above):
             if not self._is_declared(path):
                 return finding._replace(hint=f"it belongs at {shown_key(path)}")
@@ -220,9 +222,11 @@ def _keys_named(name: str | int, section: Any, path: KeyPath) -> Iterator[KeyPat
         yield from [(*path, key)] if key == name else _keys_named(name, inner, (*path, key))
 
 
-def _is_wrong_container(value: Any, shape: Shape) -> bool:
-    if not shape.nested or shape.scalars or shape.choices or shape.opaque or value in (None, NONE):
+def _has_wrong_form(value: Any, shape: Shape) -> bool:
+    if shape.choices or shape.opaque or value in (None, NONE):
         return False
+    if shape.scalars or not shape.nested:
+        return shape.scalars == [str] and not (shape.item or shape.entry or shape.sections or isinstance(value, str))
     return not (shape.item if isinstance(value, list) else isinstance(value, dict) and (shape.sections or shape.entry))
 
 

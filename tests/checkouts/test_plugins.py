@@ -163,3 +163,9 @@ def test_a_search_finds_the_keys_of_the_env_that_a_taskset_brings(clone, run, wr
 def test_a_search_imports_no_package_that_is_not_a_plugin(clone, run, write):
     write(f"{SITE}/spelling.py", "import os; os._exit(1)")
     assert keys_found(run, "spelling") == []
+
+
+@pytest.mark.parametrize("value", ["3", "[1]", "true"])
+def test_an_id_that_is_not_text_is_one_wrong_type(judge, value):
+    (item,) = judge(f"{BARE}env.taskset.id = {value}\n").diagnostics
+    assert (item.code, item.line, "must be text" in item.message) == ("bad-value", 4, True)

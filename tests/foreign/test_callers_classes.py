@@ -132,3 +132,8 @@ def test_a_rule_about_a_list_is_told_beside_a_typo():
 
     found = pc.check(Sandbox, {"allow": ["a"], "cpuz": 2}).diagnostics
     assert {item.path: item.code for item in found} == {"allow": "conflict", "cpuz": "unknown-key"}
+
+
+def test_a_field_that_the_class_works_out_cannot_be_written():
+    (item,) = pc.check(Training, {"steps": 100}).diagnostics
+    assert (item.code, item.hint) == ("unknown-key", "Training works it out by itself, so delete it")

@@ -116,7 +116,9 @@ def _with_stand_ins(original: Callable[..., Any], loaders: types.ModuleType) -> 
     from prime_configs.foreign.classes import worded
     from prime_configs.foreign.worker import interference
 
-    def import_plugin(plugin_id: str, kind: str, group: str, *more: Any, **options: Any) -> Any:
+    def import_plugin(plugin_id: object, kind: str, group: str, *more: Any, **options: Any) -> Any:
+        if not isinstance(plugin_id, str):
+            return original(plugin_id, kind, group, *more, **options)
         # For `owner/name`, some revisions would first install it from a hub. What is installed goes by `name`.
         name = (
             plugin_id.rpartition("/")[2].partition("@")[0] if re.fullmatch(r"[\w.-]+/[^/]+", plugin_id) else plugin_id
