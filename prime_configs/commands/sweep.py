@@ -17,7 +17,6 @@ from prime_configs.commands.output import counted, print_diagnostics, print_json
 from prime_configs.commands.usage import UsageError
 from prime_configs.core.errors.diagnostic import ConfigError
 from prime_configs.core.errors.formatting import printable
-from prime_configs.core.errors.secrets import masked
 from prime_configs.core.paths import as_path
 from prime_configs.launch.checks.runner import check_launch
 from prime_configs.loading.flags.parser import Setting, label, parse_command_line
@@ -57,7 +56,7 @@ def run(options: argparse.Namespace) -> int:
 
     if options.json:
         diagnostics = [item.as_json() for item in verdict.diagnostics]
-        print_json(verdict.subject | {"ok": ok, "diagnostics": diagnostics} | _as_json(result, options.out, ok))
+        print_json(verdict.subject | {"ok": ok, "diagnostics": diagnostics} | _as_json(result, rows, options.out, ok))
         return 0 if ok else 1
     print_diagnostics((item for item in verdict.diagnostics if item.code != "unchecked"), sys.stderr)
     if not ok:
@@ -82,7 +81,8 @@ def _axis(word: str, stack: Stack) -> list[Choice]:
         raise UsageError(f"--vary {label([word])} has no key or an empty value; write --vary KEY=A,B")
     if stack.dialect:  # Its overrides are read, and refused, as each point is composed.
         name = key.lstrip("+~")
-        return [Choice(name, value, Setting((f"{key}={value}",), as_path(name), value, ())) for value in values]
+        settings = (Setting((f"{key}={value}",), as_path(name), value, ()) for value in values)
+        return [Choice.of(stack.cls, name, setting.value, setting) for setting in settings]
     choices = []
     for value in values:
         assignment = f"{key.removeprefix('--').replace('-', '_')}={value}"
@@ -90,7 +90,7 @@ def _axis(word: str, stack: Stack) -> list[Choice]:
         if parsed.errors or not isinstance(parsed.items[0], Setting):
             reason = parsed.errors[0].message if parsed.errors else "this does not name a key"
             raise UsageError(f"--vary {label([assignment])}: {reason}")
-        choices.append(Choice(key.removeprefix("--"), value, parsed.items[0]))
+        choices.append(Choice.of(stack.cls, key.removeprefix("--"), value, parsed.items[0]))
     return choices
 
 
@@ -115,9 +115,11 @@ def _totals(result: Sweep[Any]) -> str:
     return f"{points}; {hours} GPU-hours reserved" + f", besides {unlimited} without a time limit" * bool(unlimited)
 
 
-def _as_json(result: Sweep[Any], folder: str, is_written: bool) -> dict[str, Any]:
+def _as_json(result: Sweep[Any], rows: Sequence[Sequence[Choice]], folder: str, is_written: bool) -> dict[str, Any]:
+    masked = {(choice.key, choice.value): choice.masked for row in rows for choice in row}
+
     def entry(point: Point[Any]) -> dict[str, Any]:
-        values = {key: masked(value, as_path(key)) for key, value in point.values.items()}
+        values = {key: masked[key, value] for key, value in point.values.items()}
         return {"name": point.name, "values": values, "reserved_gpu_hours": point.reserved_gpu_hours}
 
     written = zip(result.points, result.files(folder), result.launch_lines(folder), strict=True) if is_written else ()

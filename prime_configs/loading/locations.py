@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from prime_configs.core.errors.formatting import printable
-from prime_configs.core.errors.secret_spans import Offsets, secret_spans
+from prime_configs.core.errors.secret_spans import Offsets, secret_spans, spans_near_error
 from prime_configs.core.errors.secrets import KnownSecrets, mask_spans, merged
 
 _BEFORE_CARET, _AFTER_CARET = 60, 100
@@ -49,10 +49,10 @@ class Location(NamedTuple):
 
 
 class Lines:
-    """Finds the line and column of offsets in a text."""
+    """Finds the line and column of offsets in a text. `error_at` is the offset of its syntax error, if it has one."""
 
-    def __init__(self, text: str, file: str | None) -> None:
-        self._text, self._file = text, file
+    def __init__(self, text: str, file: str | None, error_at: int | None = None) -> None:
+        self._text, self._file, self._error_at = text, file, error_at
         self._starts = [0, *(match.end() for match in re.finditer("\n", text))]
 
     def location(self, span: Span) -> Location:
@@ -66,7 +66,8 @@ class Lines:
     @functools.cached_property
     def _secrets(self) -> list[Offsets]:
         """The secrets of the whole text, in order. A line alone cannot tell, as its key may stand above it."""
-        return merged(secret_spans(self._text))
+        doubtful = () if self._error_at is None else spans_near_error(self._text, self._error_at)
+        return merged([*secret_spans(self._text), *doubtful])
 
     def _secrets_within(self, start: int, end: int) -> list[Offsets]:
         """The parts of secrets between two offsets, counted from `start`."""

@@ -1,5 +1,6 @@
 """`prime-configs sweep`."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -71,3 +72,16 @@ def test_a_point_that_will_not_fit_the_card_is_named(run):
 )
 def test_a_bad_vary_is_bad_usage(run, options):
     assert (run(f"sweep new.toml --out out {options}").status, Path("out").exists()) == (2, False)
+
+
+@pytest.mark.parametrize(
+    "vary", ["api_key=s3cret1,s3cret2", "hub=s3cret1,s3cret2", "'inner={hub: s3cret1},{hub: s3cret2}'"]
+)
+def test_a_varied_secret_stands_only_in_the_values_of_the_files(run, write, vary):
+    fields = "hub: SecretStr | None = None; api_key: str = ''"
+    classes = f"class Inner(BaseModel): {fields}\nclass Job(Inner): inner: Inner = Inner()"
+    write("job.py", f"from pydantic import BaseModel, SecretStr\n{classes}")
+    status, out, err = run(f"sweep --schema job.py:Job --vary {vary} --out grid --json")
+    assert (status, "s3cret" in out + err) == (0, False)
+    header, _, values = Path(json.loads(out)["points"][1]["file"]).read_text().partition("\n")
+    assert ("s3cret" in header, "s3cret2" in values) == (False, True)

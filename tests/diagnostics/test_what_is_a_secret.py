@@ -4,15 +4,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import prime_configs as pc
 from prime_configs.core.errors.secret_names import is_secret
-from prime_configs.core.errors.secrets import KnownSecrets, mask_line, masked
+from prime_configs.core.errors.secrets import KnownSecrets, mask_line, masked, secrets_in
 
 SECRET_NAMES = """api_key apiKey X-API-Key Authorization password secrets credentials HF_TOKEN HF_TOKEN_2 HF_TOKEN2
     hf_token_old GITHUB_TOKEN_READONLY WANDB_KEY WANDB_KEY_2 DB_PASS AWS_SECRET_ACCESS_KEY --hf-token api_tokens
-    OPENAI_KEY_JUDGE TOKEN_TEAM"""
+    OPENAI_KEY_JUDGE TOKEN_TEAM HF_NEW_TOKEN wandb_key --wandb-key"""
 INNOCENT_NAMES = """api_key_var max_tokens tokenizer hf_tokenizer eos_token eos_token_id token_batch_size demo_key
     hash_keys MAX_TOKEN_LEN HF_TOKEN_PATH max_token_len_per_gpu TOKENIZERS_PARALLELISM pass_at_k PWD
-    authors secretary SSH_KEY_PATH TOKEN_BATCH_SIZE USE_KEY_VALUE_CACHE"""
+    authors secretary SSH_KEY_PATH TOKEN_BATCH_SIZE USE_KEY_VALUE_CACHE MAX_NEW_TOKEN hf_eos_token"""
 
 
 @pytest.mark.parametrize("name", SECRET_NAMES.split())
@@ -49,6 +50,12 @@ TEXTS = {
     "list of words": 'args = ["--token", "<s3cret>", "--port", "80"]',
     "curl": "curl -H 'X-Api-Key: <s3cret>' -u me:<s3cret> host",
     "login": "wandb login <s3cret>; docker login -u me -p <s3cret>",
+    "login at a host": "wandb login --host https://example.org <s3cret>",
+    "login from a pipe": "echo <s3cret> | docker login --password-stdin; echo $PASS | docker login --password-stdin",
+    "set": "aws configure set aws_secret_access_key <s3cret>; setenv HF_TOKEN <s3cret>; set -e; set max_tokens 5",
+    "set with a dash": "prime config set-api-key <s3cret>",
+    "subscript": "os.environ['HF_TOKEN']='<s3cret>'",
+    "proxy without a scheme": 'HTTPS_PROXY = "me:<s3cret>@proxy:3128" # image:v1@sha256:12ab',
     "user of an address": "https://<s3cret>@example.org/a.git",
     "password with @ and /": "https://<me:p@ss/word>@example.org/db",
     "query": "https://example.org/a?api_key=<s3cret>&version=2&sig=<s3cret>",
@@ -88,6 +95,32 @@ def test_data_is_masked_by_key_by_flag_and_inside_text():
         "args": ["--token", "***", "--port", "80"],
         "run": "x HF_TOKEN=*** y",
     }
+
+
+def test_a_value_is_masked_by_the_name_beside_it():
+    variables = [{"name": "HF_TOKEN", "value": "a"}, {"name": "HOME", "value": "b"}]
+    assert [entry["value"] for entry in masked(variables)] == ["***", "b"]
+    assert list(secrets_in(variables)) == ["a"]
+
+
+BROKEN = {
+    "no sign": ("a.toml", 'HF_TOKEN "s3cret"'),
+    "no sign or quotes": ("a.toml", "HF_TOKEN s3cret"),
+    "two signs": ("a.toml", 'HF_TOKEN == "s3cret"'),
+    "arrow": ("a.toml", 'HF_TOKEN => "s3cret"'),
+    "no-break space": ("a.toml", 'HF_TOKEN\u00a0= "s3cret"'),
+    "no-break space after the sign": ("a.toml", 'HF_TOKEN =\u00a0"s3cret"'),
+    "on the next line": ("a.toml", 'HF_TOKEN =\n"s3cret"'),
+    "no colon in JSON": ("a.json", '{"env_vars": {"HF_TOKEN" "s3cret"}}'),
+    "no colon in YAML": ("a.yaml", "a: 1\nHF_TOKEN s3cret\nb: 2"),
+}
+
+
+@pytest.mark.parametrize(("file", "text"), BROKEN.values(), ids=BROKEN)
+def test_a_secret_is_masked_although_its_sign_is_wrong(write, file, text):
+    with pytest.raises(pc.ConfigError, match="syntax") as raised:
+        pc.compose(write(file, text))
+    assert "s3cret" not in str(raised.value) and "HF_TOKEN" in str(raised.value)
 
 
 @pytest.mark.parametrize(

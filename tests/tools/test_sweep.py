@@ -124,9 +124,8 @@ def test_text_is_not_taken_for_a_list_of_letters():
         ([{"trainer.seq_len": 1, "orchestrator.seq_len": -1}], ["trainer.seq_len-1_orchestrator.seq_len-neg1"]),
         ([{"a": "x/../$(b) c"}, {"a": [True, 2]}], ["a-b-c", "a-True-2"]),
         ([{"a": "one/X"}, {"a": "two/x"}, {"a": "x_1"}], ["a-X_1_1", "a-x_2", "a-x_1_3"]),
-        ([{"env_vars.HF_TOKEN": "first-one"}, {"env_vars.HF_TOKEN": "second"}], ["HF_TOKEN-x_1", "HF_TOKEN-x_2"]),
     ],
-    ids=["a model", "keys that end alike", "unsafe characters", "values that end alike", "secrets"],
+    ids=["a model", "keys that end alike", "unsafe characters", "values that end alike"],
 )
 def test_labels_are_short_safe_and_distinct(points, labels):
     assert labels_of(points) == labels

@@ -7,13 +7,12 @@ from prime_configs.core.paths import KeyPath
 
 # Each pattern is searched for in a name that was put in lower case, with _ between its words.
 _TELLTALES = ("key", "secret", "pass", "pwd", "_pat", "auth", "credential", "cookie", "token")
+_ISSUERS = "hf|hub|huggingface|gh|github|gitlab|wandb|slack|openai|anthropic"
 _ALWAYS = (
     r"api_?key|(access|secret|private|auth|signing|license|subscription)_?key"
     r"|secret(?!ar)|passw(or)?d|passphrase|authorization|credential|cookie"
 )
-_ISSUED_TOKEN = (
-    r"(^|_)(hf|hub|huggingface|gh|github|gitlab|wandb|slack|bot|api|access|auth|bearer|refresh|secret)_?token"
-)
+_ISSUED = rf"(^|_)(({_ISSUERS}|bot|api|access|auth|bearer|refresh|secret)_?token(?!iz)|({_ISSUERS})_key$)"
 _SOME_TOKEN = r"(^|_)(token|auth)$"
 _IN_CAPITALS = r"_(key|pass|pwd|pat)$|_key_(?!value)|(^|_)token_"
 # What tells one secret from its siblings, as in HF_TOKEN_2.
@@ -37,9 +36,10 @@ def is_secret(key: str) -> bool:
         return False
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\s.-]", "_", key).lower()
     name = re.sub(_ENDING, "", words)
-    if re.search(_ABOUT_A_SECRET, name) or re.search(_VOCABULARY_TOKEN, name):
+    is_an_issuers_variable = key.isupper() and re.match(f"({_ISSUERS})_", name)
+    if re.search(_ABOUT_A_SECRET, name) or (re.search(_VOCABULARY_TOKEN, name) and not is_an_issuers_variable):
         return False
-    if re.search(rf"{_ALWAYS}|{_ISSUED_TOKEN}(?!iz)|{_SOME_TOKEN}", name):
+    if re.search(f"{_ALWAYS}|{_ISSUED}|{_SOME_TOKEN}", name):
         return True
     return key.isupper() and bool(re.search(_IN_CAPITALS, name))
 

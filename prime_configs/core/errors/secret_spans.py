@@ -16,9 +16,10 @@ _KEY = rf"{_PART}(?:[ \t]*\.[ \t]*{_PART}){{0,64}}"
 _HEADER = rf"(?m:^)[ \t]*\[\[?[ \t]*(?P<table>{_KEY})[ \t]*\]\]?(?![ \t]*[,\]}}])"
 # A flag's value is the next word of a command, the next string of a list, or the next item in YAML.
 _TO_NEXT_WORD = r"""(?:[ \t]|\\{1,2}\r?\n)+|\\?["'],\s*|,\s*(?=[^\]]{1,500}\])|\r?\n[ \t]*- +"""
-_FLAG = rf"""(?<![\w-])(?P<flag>--?[\w.-]+)(?:{_TO_NEXT_WORD})(?![@=\s]|["']?--)"""
+_SET = r"set(?:env)?(?:-| +(?:-\w{1,3} +)?)"  # As in `setenv NAME VALUE` and `aws configure set NAME VALUE`.
+_FLAG = rf"""(?<![\w-])(?:--?|{_SET})(?P<flag>[\w.-]+)(?:{_TO_NEXT_WORD})(?![@=\s]|["']?--)"""
 _FALLBACK = r"oc\.env:[ \t]*(?P<variable>\w+)[ \t]*,[ \t]*"
-_SIGN = r"(?P<sign>[ \t]*(?:=(?!=)|:(?!//))[ \t]*)"
+_SIGN = r"(?:(?<=[\"'])\])?(?P<sign>[ \t]*(?:=(?!=)|:(?!//))[ \t]*)"
 _ASSIGNMENT = rf"(?:^[ \t]*(?P<words>\w+ \w+)(?=:\s)|(?<![\w.-])(?!oc\.env:)\.?(?P<key>{_KEY})){_SIGN}"
 _NAMED = rf"(?m){_HEADER}|{_FLAG}|{_FALLBACK}|{_ASSIGNMENT}"
 
@@ -43,6 +44,8 @@ _IN_A_TABLE = (
     r"|(?P<bracket>[\[\]{}])|(?P<filler># [^\n]*|- )|[^\s,]"
 )
 _NO_VALUE_ON_THIS_LINE = r"(?:&\w+[ \t]*)?(?:# .*)?\r?\n"
+_BROKEN_ENTRY = r"""(?<![\w-])([\w-]+)["']?(?=([^\S\r\n]*[=:>]+\s*|[^\S\r\n]+)[^\s=:>#\]}])"""
+_NEAR = 300
 
 _REFERENCE = r"(?:\$\{[\w.:]+,){0,4}(?:\$\{(?![^}]*:-)[\w.:\[\]-]+|(?<=,)(?:null|''))\}{1,5}"
 NO_SECRET = rf"|[Tt]rue|[Ff]alse|null|None|\?\?\?|(?:Bearer )?{_REFERENCE}"
@@ -56,7 +59,9 @@ _FORMS = (
     r"(?<![\w-])((?:hf|gh[pousr]|pit)_[A-Za-z0-9]{30,}|(?:github_pat_|glpat-|xox[abp]-|wandb_v1_)[\w-]{20,}"
     r"|sk-(?=[a-z-]{0,40}[A-Z\d])[\w-]{20,}|AKIA[A-Z\d]{16})"
     r"|Bearer +(?!\$|tokens?\b)([\w.~+/=-]{6,})"
-    r"|wandb login +(?:--\S+ +){0,5}(?![-$])(\w{6,})"
+    r"|wandb login +(?:(?:--|http)\S+ +){0,5}(?![-$])(\w{6,})"
+    r"""|echo +(?:-n +)?\\?["']?(?!\$)([^\s"'\\|]+)\\?["']? *\|[^\n;|]{0,200}--(?:password-stdin|with-token)"""
+    r"""|(?<![^\s"'=])[\w.-]{1,100}:(?!\$|//)([^\s"']{1,200})@[\w.-]{1,200}:\d{2,5}(?![\w:])"""
     r"""|(?:curl|wget) [^\n;|]{0,200}?(?:-u|--user)[ =]\\?["']?[^\s:]{0,200}:(?!\$)([^\s"']+)"""
     r"""|(?:login [^\n;|]{0,200}?|sshpass )-p +\\?["']?(?!\$)([^\s"']+)"""
     r"|PRIVATE KEY-----([^-]+)"
@@ -72,6 +77,17 @@ def secret_spans(text: str) -> list[Offsets]:
     found = [*(_Scanner(text).named_values() if has_names else ()), *_in_addresses(text), *forms]
     harmless = rf"(?:{NO_SECRET}|{_SHELL_REFERENCE})(?<=\S)(?: +# .*)?|"
     return [(start, end) for start, end in found if not re.fullmatch(harmless, text[start:end])]
+
+
+def spans_near_error(text: str, at: int) -> Iterator[Offsets]:
+    """What follows a secret's name where the text stops making sense, since its sign may be wrong or missing."""
+    start = text.rfind("\n", 0, max(0, text.rfind("\n", 0, at))) + 1
+    end = text.find("\n", at) % (len(text) + 1)
+    entries = re.compile(_BROKEN_ENTRY).finditer(text, max(start, at - _NEAR), min(end, at + _NEAR))
+    for entry in (entry for entry in entries if is_secret(entry[1])):
+        value = text[entry.end(2) : end].partition("\n")[0].rstrip()
+        if not re.fullmatch(r"[ \t]*(=[ \t]*|:\s*)", entry[2]):  # `secret_spans` has those, with their ends.
+            yield entry.end(2), entry.end(2) + len(value)
 
 
 def _in_addresses(text: str) -> Iterator[Offsets]:

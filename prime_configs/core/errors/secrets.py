@@ -22,7 +22,7 @@ _LONGEST_PIECE = 100
 def masked(value: Any, path: KeyPath = ()) -> Any:
     """A copy of plain data, found at `path`, with each secret replaced."""
     if isinstance(value, dict):
-        return {key: masked(inner, (*path, key)) for key, inner in value.items()}
+        return {key: masked(inner, (*path, _name_of(key, value))) for key, inner in value.items()}
     if isinstance(value, list):
         return [masked(item, (*path, flag)) for flag, item in with_flags(value)]
     if value is None or isinstance(value, bool):
@@ -30,6 +30,11 @@ def masked(value: Any, path: KeyPath = ()) -> Any:
     if is_secret_path(path) and not (value and isinstance(value, str) and re.fullmatch(NO_SECRET, value)):
         return MASK
     return mask_line(value) if isinstance(value, str) else value
+
+
+def _name_of(key: Any, table: dict[Any, Any]) -> Any:
+    """In `{name: HF_TOKEN, value: ...}`, as Kubernetes lists variables, the name stands beside its value."""
+    return table["name"] if key == "value" and isinstance(table.get("name"), str) else key
 
 
 def with_flags(items: Iterable[Any]) -> Iterator[tuple[str, Any]]:
@@ -128,7 +133,8 @@ def secrets_in(value: Any, is_named: bool = False) -> Iterator[str]:
     """The text of each secret in plain data. `is_named` says that it stands under the name of a secret."""
     if isinstance(value, (dict, list)):
         for key, inner in value.items() if isinstance(value, dict) else with_flags(value):
-            yield from secrets_in(inner, is_named or (isinstance(key, str) and is_secret(key)))
+            name = _name_of(key, value) if isinstance(value, dict) else key
+            yield from secrets_in(inner, is_named or (isinstance(name, str) and is_secret(name)))
     elif isinstance(value, str):
         yield from [value] if is_named else (value[start:end] for start, end in secret_spans(value))
     elif is_named and is_long_number(value):

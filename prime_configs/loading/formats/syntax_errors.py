@@ -49,7 +49,8 @@ def toml_errors(error: tomli.TOMLDecodeError, file: str | None) -> list[Diagnost
         found.append(_diagnostic("TOML", error.msg, text, at, file, hint))
 
         bad_value = re.fullmatch(r"[\w\s.-]+=\s*", before) and error.msg == "Invalid value"
-        if not bad_value or len(found) == _MOST_ERRORS or len(text) > _LARGEST_REREAD:
+        is_on_next_line = re.compile(r"(?m)\s*\n\s*[^\s\[#][^=\n]*$").match(text, at)
+        if not bad_value or is_on_next_line or len(found) == _MOST_ERRORS or len(text) > _LARGEST_REREAD:
             return found
         _, newline, rest = text[at:].partition("\n")
         try:
@@ -71,7 +72,7 @@ def json_error(error: json.JSONDecodeError, file: str | None) -> Diagnostic:
 
 def _diagnostic(language: str, reason: str, text: str, at: int, file: str | None, hint: str | None) -> Diagnostic:
     word = re.compile(r"[^\s,\]}]*").match(text, at)
-    location = Lines(text, file).location(Span(at, word.end() if word else at))
+    location = Lines(text, file, error_at=at).location(Span(at, word.end() if word else at))
     message = f"this is not valid {language}: {reason[:1].lower()}{reason[1:200]}"
     return Diagnostic("error", "syntax", message, hint=hint, **location.details())
 

@@ -34,7 +34,7 @@ def parse(text: str, file: str | None) -> tuple[Any, list[Diagnostic]]:
     at = next(re.compile(ODD_SPACE).finditer(text, tree.odd_space_at)).start()
     if file and isinstance(tree.root.value, str):
         raise _error(_ODD_SPACE_MESSAGE, character_fix(text, at), text, file, Span(at, at + 1))
-    location = Lines(text, file).location(Span(at, at + 1)).details()
+    location = Lines(text, file, error_at=at).location(Span(at, at + 1)).details()
     return tree.root.value, [
         Diagnostic("warning", "encoding", _ODD_SPACE_MESSAGE, hint=character_fix(text, at), **location)
     ]
@@ -91,7 +91,7 @@ def _syntax_error(error: Exception, text: str, file: str | None) -> ConfigError:
 def _error(
     message: str, hint: str | None, text: str, file: str | None, span: Span, code: str = "syntax"
 ) -> ConfigError:
-    lines = Lines(text, file)
+    lines = Lines(text, file, error_at=span.start if code == "syntax" else None)
     if code == "syntax" and lines.touches_secret(span):  # The reason would quote it, as an alias or a tag.
         message, hint = "this is not valid YAML: a secret cannot be read as it is written", "put it in 'single quotes'"
     return ConfigError.of(code, message, hint=hint, **lines.location(span).details())

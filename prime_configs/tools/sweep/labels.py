@@ -5,9 +5,6 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from prime_configs.core.errors.secrets import masked
-from prime_configs.core.paths import as_path
-
 _LONGEST_LABEL, _LONGEST_VALUE = 90, 40
 _SAY_TOO_LITTLE = ("name", "type", "id")
 
@@ -16,7 +13,7 @@ def labels_of(points: Sequence[Mapping[str, Any]]) -> list[str]:
     """A label for each point's values. Those that would be alike, even but for case, end in the point's number."""
     keys = _short_keys(list(points[0]))
     labels = [
-        "_".join(f"{keys[key]}-{_short_value(key, value)}" for key, value in values.items())[:_LONGEST_LABEL]
+        "_".join(f"{keys[key]}-{_short_value(value)}" for key, value in values.items())[:_LONGEST_LABEL]
         for values in points
     ]
     while (counts := Counter(map(str.lower, labels))).total() > len(counts):
@@ -40,9 +37,8 @@ def _short_keys(keys: list[str]) -> dict[str, str]:
     return {key: short(own) for key, own in parts.items()}
 
 
-def _short_value(key: str, value: Any) -> str:
-    """Of a model or a path, the last part. Of a secret, nothing."""
-    value = masked(value, as_path(key.replace("-", "_")))
+def _short_value(value: Any) -> str:
+    """Of a model or a path, the last part."""
     text = str(value).lower() if isinstance(value, bool) else str(value)
     last = text if text.startswith(("[", "{")) else text.rstrip("/").rpartition("/")[2]
     return ("neg" * bool(re.match(r"-[\d.]", last)) + safe_name(last))[:_LONGEST_VALUE].rstrip(".-") or "x"

@@ -7,8 +7,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Generic, Literal, NamedTuple
 
+from prime_configs.core.config import BaseConfig
 from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic
 from prime_configs.core.errors.formatting import listed, printable, shown, shown_key
+from prime_configs.core.errors.secrets import MASK, masked
 from prime_configs.core.paths import as_path
 from prime_configs.launch.checks.runner import check_launch, not_yet_said
 from prime_configs.launch.run import Run
@@ -33,6 +35,14 @@ class Choice(NamedTuple):
     value: Any
     """As it was given: a Python value, or the text that was typed."""
     setting: Setting
+    masked: Any
+    """The value without its secrets, for names and reports."""
+
+    @classmethod
+    def of(cls, schema: type[BaseConfig] | None, key: str, value: Any, setting: Setting) -> "Choice":
+        safe = masked(value, setting.path)
+        hides_one = safe == value and any(Layer(setting.value, setting.path).secrets(schema))  # As in a SecretStr.
+        return cls(key, value, setting, MASK if hides_one else safe)
 
 
 class _Checked(NamedTuple):
@@ -57,13 +67,13 @@ def sweep(
     a point is not valid, unless `skip_invalid` is set and another is, and issues each warning once.
     """
     stack, policy = stack_of(config)
-    axes = []
+    cls, axes = type(config), []
     for key, values in vary.items():
         if isinstance(values, (str, bytes, Mapping)) or not isinstance(values, Iterable):
             raise TypeError(f"the values of {key} are a list, not {type(values).__name__}")
         bounded = itertools.islice(values, MOST_POINTS + 1)
-        axes.append([Choice(key, value, as_setting(type(config), key, value)) for value in bounded])
-    result = Sweeper(type(config), stack, policy, name).sweep(combinations(axes, zipped=zip))
+        axes.append([Choice.of(cls, key, value, as_setting(cls, key, value)) for value in bounded])
+    result = Sweeper(cls, stack, policy, name).sweep(combinations(axes, zipped=zip))
     is_good = bool(result.points) and (skip_invalid or not result.skipped)
     raise_or_warn([item for item in result.diagnostics if not is_good or item.severity != "error"], stacklevel=2)
     return result
@@ -116,7 +126,7 @@ class Sweeper(Generic[C]):
     def sweep(self, rows: Sequence[Sequence[Choice]], each: Callable[..., Iterable[_Checked]] = map) -> Sweep[C]:
         """`each` checks the points as `map` would. It may show how far it is, or use other processes."""
         values = [{choice.key: choice.value for choice in row} for row in rows]
-        labels = labels_of(values)
+        labels = labels_of([{choice.key: choice.masked for choice in row} for row in rows])
         # A name or folder that is varied is the user's to choose, if that alone keeps the points apart.
         columns = zip(*rows, strict=True)
         own = {column[0].setting.path for column in columns if len({repr(c.value) for c in column}) == len(rows)}
@@ -192,4 +202,4 @@ def _each_once(points: Sequence[Point[Any]]) -> Iterator[Diagnostic]:
 
 
 def _described(row: Sequence[Choice]) -> str:
-    return " ".join(choice.key + "=" + shown(choice.value, choice.setting.path).strip('"') for choice in row)
+    return " ".join(choice.key + "=" + shown(choice.masked, choice.setting.path).strip('"') for choice in row)
