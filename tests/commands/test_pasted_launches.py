@@ -107,7 +107,7 @@ def test_a_script_is_never_run(check):
         ("uv run rl @ new.toml \\\n # --seq-len 8 \\\n --max-steps 1", True, [("launch-line", 3)]),
         ("uv run evals @ new.toml", True, [("skipped", 1)]),
         ("\nuv run rl @ 'new.toml", False, [("syntax", 2)]),
-        ("\r\nuv run rl @ new.toml \\\r\n --max-steps 1\r\n", True, []),
+        ("\r\nuv run rl @ new.toml \\\r\n --max-steps 1\r\n", True, [("encoding", 2)]),
     ],
     ids=[
         "a plain assignment is followed",

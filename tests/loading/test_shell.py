@@ -29,6 +29,11 @@ KNOWN = {
     "an empty variable": ('A=\ngo $A "$A"', [""]),
     "arrays": ('A=(a "b c" # note\n d)\nA+=(e)\nB=()\ngo "${A[@]}" "${B[@]}" $A', ["a", "b c", "d", "e", "a"]),
     "defaults": ('A=1\ngo ${A:-2} "${NOT_SET:-b c}" ${NOT_SET:-"d e"}', ["1", "b c", "d e"]),
+    "a default that is kept": (': "${NOT_SET:=4}"\ngo $NOT_SET', ["4"]),
+    "inside a substitution": ('A=1\nB=$(C=2; echo "$(true)"; go $A $C >&3)', ["1", "2"]),
+    "inside backticks": ("A=1\nB=`go $A >&3`", ["1"]),
+    "after a substitution that assigns": ("A=1\nB=$(A=2)\ngo $A", ["1"]),
+    "after arithmetic that only reads": ("A=1\n((A == 1 && A >= 0))\ngo $A", ["1"]),
     "inside the branch that assigns": ("A=1\nif true; then A=2; go $A; fi", ["2"]),
     "in the other branch": ("A=1\nif false; then A=2; else go $A; fi", ["1"]),
     "case patterns": ("case go in\n x) true;;\n go|y) go a;;\nesac", ["a"]),
@@ -42,7 +47,7 @@ KNOWN = {
 def test_words_are_those_of_bash(text, words):
     assert arguments(text) == words
     if bash := shutil.which("bash"):
-        script = 'go() { printf "%s\\0" "$@"; }\n' + text
+        script = 'exec 3>&1\ngo() { printf "%s\\0" "$@"; }\n' + text
         assert subprocess.run([bash, "-c", script], capture_output=True, text=True).stdout.split("\0")[:-1] == words
 
 
@@ -55,6 +60,7 @@ UNKNOWABLE = {
     "after a condition": ("A=1\nx &&\n A=2\ngo $A", ["?"]),
     "an array that may have grown": ('A=(a)\nx || A+=(b)\ngo "${A[@]}"', ["a", "?"]),
     "a loop's variable": ("A=1\nfor A in 2 3; do go $A; done", ["?"]),
+    "after arithmetic": ('A=1 B=1 C=1 D=1\n((A--))\nlet B=B+1 "++C"\n: $((D *= 2))\ngo $A $B $C $D', ["?"] * 4),
     "what is read": ("A=1\nread -r A\ngo $A", ["?"]),
     "in a function that runs later": ("A=1\nfunction f { go $A; }\nA=2\nf", ["?"]),
     "a value that doubles without end": ("A=ab\n" + "A=$A$A\n" * 40 + "A=${A:0:1}\ngo $A", ["?"]),

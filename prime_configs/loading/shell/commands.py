@@ -6,13 +6,21 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from prime_configs.loading.shell.tokens import UNKNOWN, Character, RawWord, Redirection, Scanner, ShellSyntaxError
+from prime_configs.loading.shell.tokens import (
+    UNKNOWN,
+    Character,
+    RawWord,
+    Redirection,
+    Scanner,
+    ShellSyntaxError,
+    changed_by_arithmetic,
+)
 from prime_configs.loading.shell.variables import Variables, Word
 
 _ASSIGNMENT = r"([A-Za-z_]\w*)(\[.*?\])?(\+?)="
 _OPENERS, _CLOSERS = ("if", "while", "until", "for", "select", "case", "{"), ("fi", "done", "esac", "}")
 _DECLARERS = ("export", "local", "declare", "readonly", "typeset")
-_SETTERS = ("read", "readarray", "mapfile", "getopts", "unset", "printf", "let")
+_SETTERS = ("read", "readarray", "mapfile", "getopts", "unset", "printf")
 _SHELL_RUNNERS = ("bash", "sh", "zsh", "eval", "ssh", "sbatch", "tmux", "screen")
 
 
@@ -100,7 +108,15 @@ class _Reader:
             self._variables.set(name, [Word.unknown(0)])
 
     def _command(self, raw: list[RawWord], redirections: list[Redirection], is_conditional: bool) -> Iterator[Command]:
-        variables = self._variables
+        variables, scanner = self._variables, self._scanner
+        substitutions, computed, scanner.substitutions, scanner.computed = (
+            scanner.substitutions,
+            scanner.computed,
+            [],
+            [],
+        )
+        for text, offsets in substitutions:
+            yield from self._subshell(text, offsets)
         first = next((at for at, word in enumerate(raw) if not re.match(_ASSIGNMENT, word.source)), len(raw))
         words = [word for item in raw[first:] for word in variables.words(item)]
         targets = [Word(variables.joined(item.target.pieces), item.target.offset) for item in redirections]
@@ -117,6 +133,8 @@ class _Reader:
         if is_conditional:
             variables.open_block()
         self._follow_assignments(raw, first, words)
+        for name in [*computed, *(changed_by_arithmetic(",".join(texts)) if texts[:1] == ["let"] else ())]:
+            variables.set(name, [Word.unknown(scanner.offset)])
         if is_conditional:
             variables.close_block()
 
@@ -124,7 +142,9 @@ class _Reader:
         """The commands in `bash -c '...'` and the like."""
         characters = [character for character in word.characters if character.value]
         characters = characters[len("--wrap=") * word.text.startswith("--wrap=") :]
-        text, offsets = "".join(item.value for item in characters), [item.offset for item in characters]
+        return self._subshell("".join(item.value for item in characters), [item.offset for item in characters])
+
+    def _subshell(self, text: str, offsets: Sequence[int]) -> Iterator[Command]:
         self._variables.open_block()
         with contextlib.suppress(ShellSyntaxError):  # It may be no script after all, but a job's comment.
             yield from _Reader(text, offsets, self._variables).commands()

@@ -35,6 +35,8 @@ class Variable(NamedTuple):
     all_items: bool = False
     """It is `${NAME[@]}`."""
     default: "Sequence[Character | Variable] | None" = None
+    keeps_default: bool = False
+    """It is `${NAME:=default}`, which also assigns."""
 
 
 class RawWord(NamedTuple):
@@ -55,6 +57,11 @@ class Redirection(NamedTuple):
 Token = RawWord | Redirection | str
 
 
+def changed_by_arithmetic(expression: str) -> list[str]:
+    changes = re.findall(r"\b([A-Za-z_]\w*)\s*(?:\+\+|--|(?:[-+*/%&|^]|<<|>>)?=(?!=))|(?:\+\+|--)(\w+)", expression)
+    return [before or after for before, after in changes]
+
+
 class Scanner:
     """`offsets` says where each character of `text` stands in the script, as `text` may be a quoted part of it."""
 
@@ -62,6 +69,10 @@ class Scanner:
         self._text, self._offsets = text, offsets
         self._at = 0
         self._after_here_documents: dict[int, int] = {}
+        self.substitutions: list[tuple[str, Sequence[int]]] = []
+        """The text and offsets of each `$(...)` so far, without those inside another."""
+        self.computed: list[str] = []
+        """The variables that arithmetic has changed so far."""
 
     @property
     def offset(self) -> int:
@@ -109,7 +120,10 @@ class Scanner:
                 continue
             elif escaped := self._take(r'\\([$`"\\])' if is_quoted else r"\\(.)"):
                 pieces.append(Character(escaped[1], offset, True))
-            elif self._take(r"(?s)`(?:[^`\\]|\\.)*`") or (not is_quoted and self._take(r"(?s)\$'(?:[^'\\]|\\.)*'")):
+            elif command := self._take(r"(?s)`((?:[^`\\]|\\.)*)`"):
+                self.substitutions.append(self._part(*command.span(1)))
+                pieces.append(Character(UNKNOWN, offset))
+            elif not is_quoted and self._take(r"(?s)\$'(?:[^'\\]|\\.)*'"):
                 pieces.append(Character(UNKNOWN, offset))
             elif not is_quoted and self._take("'"):
                 pieces += [Character("", offset, True), *self._literal(self._text.find("'", self._at))]
@@ -125,6 +139,9 @@ class Scanner:
         start, self._at = self._at, max(end, self._at)
         return [Character(self._text[at], self._offsets[at], is_quoted) for at in range(start, end)]
 
+    def _part(self, start: int, end: int) -> tuple[str, Sequence[int]]:
+        return self._text[start:end], self._offsets[start:end]
+
     def _close(self, mark: str, opened_at: int) -> None:
         if not self._take(re.escape(mark)):
             raise ShellSyntaxError(f"the closing {mark} is missing", opened_at)
@@ -136,14 +153,17 @@ class Scanner:
         if self._take(r"\$(?=\(\()"):
             self._skip_arithmetic()
         elif self._take(r"\$\("):
+            start, earlier = self._at, len(self.substitutions)
             self._until_parenthesis(offset)
+            self.substitutions[earlier:] = [self._part(start, self._at - 1)]
         elif self._take(r"\$\{"):
             braced = self._take(_BRACED)
             rest = self._pieces("}", is_quoted=is_quoted)
             self._close("}", offset)
             if braced:
                 default = rest if braced["operator"].endswith(("-", "=")) else None
-                return Variable(braced["name"], offset, is_quoted, bool(braced["items"]), default)
+                keeps_default = braced["operator"].endswith("=")
+                return Variable(braced["name"], offset, is_quoted, bool(braced["items"]), default, keeps_default)
         else:
             return None
         return Character(UNKNOWN, offset)
@@ -158,9 +178,10 @@ class Scanner:
         raise ShellSyntaxError("the closing ) is missing", opened_at)
 
     def _skip_arithmetic(self) -> None:
-        opened_at, depth = self.offset, 0
+        start, opened_at, depth = self._at, self.offset, 0
         while mark := self._take(r"[^()]*([()])"):
             if not (depth := depth + (1 if mark[1] == "(" else -1)):
+                self.computed += changed_by_arithmetic(self._text[start : self._at])
                 return
         raise ShellSyntaxError("the closing )) is missing", opened_at)
 

@@ -97,7 +97,10 @@ class Variables:
         words = self.values.get(variable.name)
         if variable.default is not None and not any(word.text for word in words or ()):
             name = variable.name if words is None else None
-            return [[item._replace(default_of=item.default_of or name) for item in self.joined(variable.default)]]
+            default = [item._replace(default_of=item.default_of or name) for item in self.joined(variable.default)]
+            if variable.keeps_default:
+                self.set(variable.name, [Word(default, variable.offset)])
+            return [default]
         if words is None:
             return [Word.unknown(variable.offset).characters]
         if not variable.all_items and len(words) > 1 and words[-1].text == UNKNOWN:

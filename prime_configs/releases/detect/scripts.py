@@ -82,6 +82,10 @@ class ScriptLaunch:
         self._command, self._mentioned = command, mentioned
         self._sources: list[Word] = []
         self._read(words)
+        if script.file and (end := script.text.find("\r\n", command.start, command.end + 1)) >= 0:
+            message = "this line ends in CRLF, which sbatch refuses, and the shell takes for part of the last word"
+            location = script.location(Span(end - 1, end)).details()
+            self.notes.append(Diagnostic("warning", "encoding", message, hint="save it with LF line ends", **location))
 
     @functools.cached_property
     def place(self) -> Location:
