@@ -17,6 +17,7 @@ from prime_configs.loading.locations import Lines, Span
 
 _MARKER = r"(?m)#[ \t]*prime-configs:[ \t]*(\w*)([^\r\n]*)"
 _COMMENT_LINES = r"(?:[ \t]*(?:#.*|\r)?(?:\n|\Z))*"
+_OPEN_STRING = r"""(?:[^"'#]|"(?:[^"\\]|\\.)*"|'[^']*')*"(?:[^"\\]|\\.)+"""
 _WORDS = ("partial", "base", "ignore")
 _LONGEST_CHAIN = 64
 
@@ -38,6 +39,8 @@ def markers_in(text: str) -> Iterator[Marker]:
         return
     top = _end_of_comments(text, 0)
     for found in re.finditer(_MARKER, text):
+        if re.fullmatch(_OPEN_STRING, text[max(0, found.start() - 500) : found.start()].rpartition("\n")[2]):
+            continue
         argument = re.split(r"(?<=\s)#", found[2])[0].strip()
         yield Marker(found[1], argument, Span(*found.span()), found.start() < top)
 

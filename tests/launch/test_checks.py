@@ -97,6 +97,7 @@ IN_BOTH_RELEASES = {
     "resuming cleans nothing": ("--clean-output-dir --output-dir . --ckpt.resume-step -1", None),
     "a time with units": ("--slurm.time 1h30m", r'fails-at-launch slurm.time: .*write "1:30:00"'),
     "a time in words": ("--slurm.time overnight", r"HH:MM:SS"),
+    "half a day that is minutes": ("--slurm.time 12:00", r"reads this as 12 minutes"),
     "hours that are minutes": ("--slurm.time 24:00", r"reads this as 24 minutes"),
     "a time in days": ("--slurm.time 2-12", None),
     "no time limit": ("--slurm.time UNLIMITED", None),

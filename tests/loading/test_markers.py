@@ -6,7 +6,7 @@ import pytest
 
 from prime_configs import ConfigError
 from prime_configs.loading.layers import Document
-from prime_configs.loading.markers import bases_of, ignored_codes, is_marked_partial, marker_warnings
+from prime_configs.loading.markers import bases_of, ignored_codes, is_marked_partial, marker_warnings, markers_in
 
 
 @pytest.fixture(autouse=True)
@@ -74,3 +74,15 @@ def test_a_marker_without_effect_gets_a_warning(marker, hint):
     (warning,) = marker_warnings(f"a = 1  # prime-configs: {marker}\n", "rl.toml")
     assert (warning.line, warning.code) == (1, "bad-marker")
     assert hint in warning.hint
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        pytest.param('a = "x # prime-configs: ignore b"', 0, id="in a string"),
+        pytest.param('a = "x\\"" # prime-configs: ignore b', 1, id="after a string"),
+        pytest.param("a = 'x\"' # prime-configs: ignore b", 1, id="after a quote in other quotes"),
+    ],
+)
+def test_a_marker_is_a_comment(text, count):
+    assert len(list(markers_in(text))) == count

@@ -95,6 +95,7 @@ def test_only_a_built_in_schema_suggests_that_a_fork_may_have_a_key():
         ("orchestrator", "train_batch_size = 2", "batch_size"),
         ("rl", "trainer.model.lora.r = 8", "trainer.model.lora.rank"),
         ("rl", "actor_rollout_ref.rollout.n = 8", "orchestrator.group_size"),
+        ("rl", "rollout.n = 8", "orchestrator.group_size"),
         ("orchestrator", "train.source = [{legacy.id = 'a', weight = 2}]", "train.source.0.ratio"),
     ],
 )

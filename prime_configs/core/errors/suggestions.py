@@ -36,9 +36,10 @@ def key_hint(
         return f"the key for that is {_first_of_each_name(translated)}", translated[0]
     if close := nearest(name, spellings, 0.85 if candidates else 0.65 if len(name) < 4 else 0.7):
         return f"did you mean {shown_key(spellings[close])}?", above + spellings[close]
-    if candidates:
+    is_another_tools = isinstance(value, dict) and any(f"{name}.{key}" in root.__synonyms__() for key in value)
+    if candidates and not is_another_tools:
         return f"it belongs at {listed(map(shown_key, candidates))}", candidates[0]
-    close = nearest(name, _paths_by_name(root), 0.85)
+    close = None if is_another_tools else nearest(name, _paths_by_name(root), 0.85)
     if close and (candidates := _nearest_paths(_namesakes(root, close, above), above)):
         return f"did you mean {listed(map(shown_key, candidates))}?", candidates[0]
     for inner, _ in islice(leaves(value, (name,)), _MOST_LISTED_KEYS):

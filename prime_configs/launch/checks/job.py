@@ -42,9 +42,9 @@ def time_is_readable(run: Run) -> Warnings:
     if hours_of(text) is None:
         hint = f"write {shown(meant)}" if (meant := _in_slurm_form(text)) else 'write it as "HH:MM:SS" or "D-HH:MM:SS"'
         yield warning(FAILS, "sbatch cannot read this time limit", time, hint=hint)
-    elif days := re.fullmatch(r"(24|48|72|96)(:00)?", text):
-        message = f"SLURM reads this as {days[1]} minutes"
-        yield warning(WASTED, message, time, hint=f'write "{days[1]}:00:00" for hours, or "0:{days[1]}:00" for minutes')
+    elif hours := re.fullmatch(r"(24|48|72|96|\d?[1-46-9](?=:))(:00)?", text):  # Minutes would be a round number.
+        message, number = f"SLURM reads this as {int(hours[1])} minutes", hours[1]
+        yield warning(WASTED, message, time, hint=f'write "{number}:00:00" for hours, or "0:{number}:00" for minutes')
 
 
 def _in_slurm_form(text: str) -> str | None:

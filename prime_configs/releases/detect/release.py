@@ -29,7 +29,8 @@ class Verdict:
 
     @property
     def description(self) -> str:
-        return f"{'partial ' * self.partial}{self.kind}, {title_of(self.release)}: {self.release_reason}"
+        release = f", {title_of(self.release)}: {self.release_reason}" if self.release else ""
+        return f"{'partial ' * self.partial}{self.kind}{release}"
 
     @property
     def subject(self) -> dict[str, Any]:
