@@ -8,13 +8,12 @@ import shlex
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from prime_configs.commands.pins import dialect_of, entry_points_of
+from prime_configs.commands.pins import dialect_of, entry_points_of, own_class_of
 from prime_configs.commands.project import Project, Projects
 from prime_configs.commands.standard_input import STANDARD_INPUT, read_config, standard_input
 from prime_configs.commands.usage import UsageError
 from prime_configs.core.errors.diagnostic import ConfigError
 from prime_configs.core.errors.formatting import listed, printable, shown
-from prime_configs.loading.dialects import Dialect
 from prime_configs.loading.formats.text_files import read_text
 from prime_configs.loading.layers import FORMATS
 from prime_configs.releases.detect.files import SCRIPT_ENDINGS
@@ -101,7 +100,7 @@ def launches_in(path: str, options: argparse.Namespace, project: Project) -> lis
     """The launches in a script; None if the path is a config's. Raises ConfigError."""
 
     def launches(text: str) -> list[LaunchLine]:
-        return _launches(text, path, entry_points_of(options, project), dialect_of(options, project))
+        return _launches(text, path, options, project)
 
     if path == STANDARD_INPUT:
         text = standard_input()
@@ -121,7 +120,7 @@ def quoted_lines(word: str, options: argparse.Namespace) -> list[LaunchLine]:
     # Not a value with a blank in it, such as `trainer.name=it's rl`, nor a file's name.
     may_be_a_command = not re.match(r"\s*@|[+~]*[\w.\[\]-]*[a-z][\w.\[\]-]*=|[^@]*\.toml$", word) or "uv run " in word
     without_prompt = re.sub(r"^\s*\$ ", "", word)
-    if may_be_a_command and (lines := _launches(without_prompt, None, entry_points_of(options))):
+    if may_be_a_command and (lines := _launches(without_prompt, None, options)):
         return lines
     if not re.match(r"\s*@\s+\S|@?[^\s=]+\s+(--|@)|\S+\.ya?ml\s+[+~\w]", word) or re.match(r"\s*uv run ", word):
         return []
@@ -149,14 +148,17 @@ def is_hydra_command(words: Sequence[str]) -> bool:
     return is_hydra_line(words)
 
 
-def _launches(text: str, file: str | None, kinds: Sequence[str], dialect: Dialect | None = None) -> list[LaunchLine]:
+def _launches(
+    text: str, file: str | None, options: argparse.Namespace, project: Project | None = None
+) -> list[LaunchLine]:
     from prime_configs.releases.detect.scripts import Script
 
-    script = Script(text, file)
-    if dialect == "hydra":
-        from prime_configs.releases.detect.hydra_scripts import hydra_launches
+    script, cls = Script(text, file), own_class_of(options, project)
+    if cls or (project and dialect_of(options, project) == "hydra"):
+        from prime_configs.releases.detect.python_programs import program_launches
 
-        return [LaunchLine(launch.words, None, launch) for launch in hydra_launches(script)]
+        return [LaunchLine(launch.words, None, launch) for launch in program_launches(script, cls)]
+    kinds = entry_points_of(options, project)
     return [LaunchLine(launch.words, launch.kind, launch) for launch in script.launches(kinds)]
 
 
@@ -173,6 +175,11 @@ def _whole_lines(words: Sequence[str], options: argparse.Namespace) -> list[Laun
 
     from prime_configs.releases.detect.entry_points import find_entry_point
 
+    if own_class_of(options):
+        from prime_configs.loading.dialects.hydra.command_line import program_in
+
+        if (start := program_in(words)) is not None:
+            return [LaunchLine([word for word in words[start + 1 + (words[start] == "-m") :] if word != "--"])]
     entry = find_entry_point(words, entry_points_of(options))
     return [LaunchLine([word for word in words[entry.position + 1 :] if word != "--"], entry.kind)] if entry else []
 

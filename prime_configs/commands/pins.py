@@ -103,6 +103,13 @@ def dialect_of(options: argparse.Namespace, project: Project) -> Dialect | None:
     return dialect or (None if getattr(options, "release", None) else project.dialect)
 
 
+def own_class_of(options: argparse.Namespace, project: Project | None = None) -> str | None:
+    """The name of the class that takes a release's place, unless a dialect reads its launches. Nothing is imported."""
+    project = project or Projects(isolated=options.isolated).of(None)
+    schema = getattr(options, "schema", None) or (None if getattr(options, "release", None) else project.schema)
+    return schema.rpartition(":")[2] if schema and not dialect_of(options, project) else None
+
+
 def start_early(options: argparse.Namespace) -> None:
     """Have a pinned checkout import its code while we import ours."""
     if "release" in options or "to" in options:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from prime_configs.commands.dialect_files import DialectFiles
 from prime_configs.commands.launch_lines import LaunchLine, launches_in
-from prime_configs.commands.pins import dialect_of, pins_of
+from prime_configs.commands.pins import dialect_of, own_class_of, pins_of
 from prime_configs.commands.project import Projects
 from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic
 from prime_configs.loading.dialects import Dialect
@@ -58,6 +58,8 @@ class Targets:
         hint = "a launch is a command such as uv run rl @ rl.toml"
         if self._dialect(path) == "hydra":
             hint = "a launch runs a program with @hydra.main in it, which has to be found from the working folder"
+        elif cls := own_class_of(self._options, self._projects.of(path)):
+            hint = f"a launch runs a program with {cls}.from_... or cli({cls}) in it, found from the working folder"
         return [Diagnostic("error", "nothing-to-check", "there is no launch in this script", file=path, hint=hint)]
 
     def _launches_in(self, path: str) -> list[LaunchLine] | None:

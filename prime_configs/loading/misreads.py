@@ -6,11 +6,14 @@ from typing import Any
 
 from prime_configs.core.errors.finding import Finding
 from prime_configs.core.errors.formatting import shown, shown_key
-from prime_configs.core.paths import KeyPath
+from prime_configs.core.paths import KeyPath, dotted, lookup
 from prime_configs.core.schema.key_lookup import find_targets
 from prime_configs.core.schema.shapes import Shape
+from prime_configs.core.tables import NONE
 from prime_configs.loading.flags.parser import Setting
 from prime_configs.loading.stack import Stack
+
+_NO_TEXT_IN_YAML = r"(?i:null|~|yes|no|on|off|true|false)|\d+(_\d+)+|0[0-7]+"
 
 
 def misreads(stack: Stack, table: dict[str, Any]) -> Iterator[Finding]:
@@ -31,16 +34,26 @@ def misreads(stack: Stack, table: dict[str, Any]) -> Iterator[Finding]:
 
     if getattr(stack.cls, "__has_omegaconf_flags__", False) and stack.dialect is None:
         for setting in stack.command_line.items:
-            if isinstance(setting, Setting) and not setting.is_flag and (problem := _omegaconf_problem(setting)):
+            if not (isinstance(setting, Setting) and setting.targets and setting.file is None):
+                continue
+            if problem := _omegaconf_problem(setting, lookup(table, setting.path)):
                 message = f"this program's OmegaConf reads {shown_key(setting.path)} differently: {problem[0]}"
                 yield Finding("warning", "launch-line", message, setting.path, problem[1])
 
 
-def _omegaconf_problem(setting: Setting) -> tuple[str, str] | None:
-    """`OmegaConf.from_cli` takes a value for YAML. What comes of that, and a hint, where it is not what was meant."""
-    text = setting.words[0].partition("=")[2]
+def _omegaconf_problem(setting: Setting, value: Any) -> tuple[str, str] | None:
+    """`OmegaConf.from_cli` takes a value for YAML. What comes of that, and a hint, where it is not our `value`."""
+    key, _, text = setting.words[0].partition("=")
+    if setting.is_flag or key.count("-") > dotted(setting.path).count("-"):
+        return "its dashes stay part of the key there", f"write {dotted(setting.path)}=VALUE"
     if not text:
         return "an empty value is null there, not empty text", "give it a value, or leave it out"
+    if text == NONE and (value is None or setting.targets[0].shape.nullable):
+        return "None is just text there", "write null"
+    if value == text and re.fullmatch(_NO_TEXT_IN_YAML, text):
+        return f"{text} is not text there", f"""to keep it text, write "{key}='{text}'\""""
+    if isinstance(value, int) and re.fullmatch(r"0+[1-7][0-7]+", text):
+        return "a number that starts with 0 is octal there", f"write {value}"
     bare = re.sub(r""""[^"]*"|'[^']*'|\$\{[^{}]*\}""", '""', text)
     if isinstance(setting.value, (dict, list)) and re.search(r"\{(?:[^{}\[\]]*,)?\s*[\w.-]+:[^\s,}]", bare):
         return "without a blank after the colon, a key and its value are one key there", "write {key: value}"

@@ -129,6 +129,16 @@ def test_a_schema_that_cannot_be_had_says_why(run, options, says):
     ("imports", "word", "is_warned"),
     [
         pytest.param("omegaconf", "name=", True, id="empty"),
+        pytest.param("omegaconf", "--name b", True, id="a flag"),
+        pytest.param("omegaconf", "max-steps=1", True, id="a dash in a key"),
+        pytest.param("omegaconf", "options.X-Team=a", False, id="a dash in an open table"),
+        pytest.param("omegaconf", "max_steps=None", True, id="None"),
+        pytest.param("omegaconf", "max_steps=null", False, id="null"),
+        pytest.param("omegaconf", "name=None", False, id="None as text"),
+        pytest.param("omegaconf", "options.thinks=no", True, id="a boolean of YAML's"),
+        pytest.param("omegaconf", """ "name='no'" """, False, id="in quotes"),
+        pytest.param("omegaconf", "name=2024_01", True, id="digits in groups"),
+        pytest.param("omegaconf", "max_steps=010", True, id="octal"),
         pytest.param("omegaconf", "options={a:1}", True, id="no blank"),
         pytest.param("omegaconf", "'options={a: 1,b:2}'", True, id="no blank later on"),
         pytest.param("omegaconf", "'options={a: http://host:80}'", False, id="a colon in a value"),
@@ -139,6 +149,31 @@ def test_a_schema_that_cannot_be_had_says_why(run, options, says):
     ],
 )
 def test_an_override_that_its_omegaconf_reads_differently_gets_a_warning(run, write, imports, word, is_warned):
-    write("job.py", f"import pydantic, {imports}\nclass Job(pydantic.BaseModel): name: str = 'a'; options: dict = {{}}")
+    fields = "name: str = 'a'; options: dict = {}; max_steps: int | None = 1"
+    write("job.py", f"import pydantic, {imports}\nclass Job(pydantic.BaseModel): {fields}")
     status, out, _ = run(f"validate --schema job.py:Job {word}")
     assert (status, "warning[launch-line]" in out) == (0, is_warned)
+
+
+@pytest.mark.parametrize(
+    ("program", "command", "paths"),
+    [
+        pytest.param("Config.from_cli_overrides(words)", "uv run --extra a -m main", ["trainer.epoch"], id="a module"),
+        pytest.param("cli(Config)", "srun python3 main.py", ["trainer.epoch"], id="a script"),
+        pytest.param(
+            "Config.from_words(parse_known_args())", "python main.py --mode a", ["trainer.epoch"], id="own options"
+        ),
+        pytest.param("class Other(Config): pass", "python main.py", [None], id="a program with another class"),
+    ],
+)
+def test_a_script_has_the_launches_of_programs_that_load_the_class(run, write, program, command, paths):
+    write("main.py", program)
+    write("job.sh", f'{command} \\\n  steps=$STEPS trainer.epoch=2 "$@"\n')
+    diagnostics = run(f"validate --json {SCHEMA} job.sh").json["results"][0]["diagnostics"]
+    assert [item["path"] for item in diagnostics if item["severity"] == "error"] == paths
+
+
+@pytest.mark.parametrize("quote", ["", "'"], ids=["as words", "in quotes"])
+def test_a_pasted_command_is_a_launch(run, write, quote):
+    write("main.py", "cli(Config)")
+    assert run(f"show --json {SCHEMA} {quote}uv run --isolated -m main steps=2{quote}").json == {"steps": 2}

@@ -36,7 +36,10 @@ _LEFT_OUT = {
 
 def program_in(command: Sequence[str]) -> int | None:
     """Where `-m MODULE` or `SCRIPT.py` stands in a command that runs Python, behind any wrappers and their options."""
-    runners = (at for at, word in enumerate(command) if re.fullmatch(_RUNNER, os.path.basename(word)))
+    names = [os.path.basename(word) for word in command]
+    runners = (
+        at for at, name in enumerate(names) if re.fullmatch(_RUNNER, name) or names[at : at + 2] == ["uv", "run"]
+    )
     start = next(runners, len(command)) if command and command[0] not in ("echo", "printf") else len(command)
     for at in range(start + 1, len(command)):
         if command[at] == "-m":

@@ -1,4 +1,4 @@
-"""The launches of Hydra programs in a shell script, such as verl's examples."""
+"""The launches of other stacks' programs in a shell script: Hydra's, as in verl, or a schema's, as in SkyRL."""
 
 import contextlib
 import os
@@ -17,24 +17,45 @@ from prime_configs.loading.stack import Stack
 from prime_configs.releases.detect.scripts import Script, ScriptLaunch
 
 
-def hydra_launches(script: Script) -> Iterator[ScriptLaunch]:
-    """Each command that runs a program with `@hydra.main` in it. Raises ConfigError if the text is not valid shell."""
+def program_launches(script: Script, cls: str | None) -> Iterator[ScriptLaunch]:
+    """Each command that runs a program which loads the class `cls` or, without one, has `@hydra.main` in it.
+
+    Raises ConfigError if the text is not valid shell.
+    """
+    sign = r"hydra\.main" if cls is None else rf"\b{re.escape(cls)}\.from_\w+\(|\bcli\(\s*{re.escape(cls)}\b"
     for command in script.commands() if re.search(r"-m\s|\.py\b", script.text) else ():
         if (start := program_in([word.text for word in command.words])) is not None:
-            launch = _HydraLaunch(script, command, None, command.words[start:], set())
-            if launch.runs_hydra:
+            launch = (_ProgramLaunch if cls else _HydraLaunch)(script, command, None, command.words[start:], set())
+            if re.search(sign, launch.source):
                 yield launch
 
 
-class _HydraLaunch(ScriptLaunch):
-    runs_hydra = False
+class _ProgramLaunch(ScriptLaunch):
+    """Its words start with `-m MODULE` or a script."""
+
+    source = ""
 
     def _read(self, words: Sequence[Word]) -> None:
+        arguments = self._read_program(words)[2]
+        if "parse_known_args" in self.source:  # It takes options of its own, and passes on the rest.
+            arguments = [word for word in arguments if re.match(rf"[\w.]+=|{UNKNOWN}", word.text)]
+        super()._read(arguments)
+        if not any(word.text.startswith("@") for word in words):
+            self.lacks_files = False  # `"$@"` will hold further overrides, not the file that all the rest stands on.
+
+    def _read_program(self, words: Sequence[Word]) -> tuple[Word, str | None, Sequence[Word]]:
+        """The program's word and file, and its arguments."""
         is_module = words[0].text == "-m"
         program, *arguments = words[is_module:]
         file = find_module(program.text, ".py") if is_module else self._find(program.text)
         with contextlib.suppress(ConfigError):
-            self.runs_hydra = file is not None and "hydra.main" in read_text(file).text
+            self.source = read_text(file).text if file else ""
+        return program, file, arguments
+
+
+class _HydraLaunch(_ProgramLaunch):
+    def _read(self, words: Sequence[Word]) -> None:
+        program, file, arguments = self._read_program(words)
         self._add("@", words[0])
         self._add(str(file), program)
         for word in arguments:
@@ -52,7 +73,7 @@ class _HydraLaunch(ScriptLaunch):
             else:
                 self._note(word, "what it adds to the launch is not checked")
             self._note_default(word)
-        if self.runs_hydra and not self.lacks_files and self._has_unknown_choice():
+        if "hydra.main" in self.source and not self.lacks_files and self._has_unknown_choice():
             self._add_note("only the shell knows the option of a config group, so this launch is not checked", program)
             self.lacks_files = True
         if self.lacks_files:
