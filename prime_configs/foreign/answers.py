@@ -96,7 +96,7 @@ def fingerprint(value: Any) -> Any:
 class Event(NamedTuple):
     """Something that happened while their code ran, apart from its answer."""
 
-    kind: Literal["placeholder", "blocked", "stand-in", "printed", "warned", "deprecated"]
+    kind: Literal["placeholder", "untyped", "blocked", "stand-in", "printed", "warned", "deprecated"]
     subject: str
     at: SourceLine | None = None
     detail: Any = None

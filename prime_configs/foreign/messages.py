@@ -67,8 +67,9 @@ class Messages:
 
     def events(self, events: Iterable[Event]) -> Iterator[Finding]:
         for event in {(event.kind, event.at or event.subject): event for event in events}.values():
-            if event.kind != "stand-in":
-                yield self._at_keys(_event_finding(event), self._keys_behind(event))
+            keys = () if event.kind == "stand-in" else self._keys_behind(event)
+            if event.kind != "stand-in" and (keys or event.kind != "untyped"):  # A default needs no check.
+                yield self._at_keys(_event_finding(event), keys)
 
     def _corrections(self, mistakes: Mistakes) -> Iterator[tuple[KeyPath, KeyPath, Any]]:
         """Each typo in a table's name or in what chooses a class, with the key and the value that were meant."""
@@ -204,6 +205,9 @@ def _event_finding(event: Event) -> Finding:
     rule = f"the validator at {_shown(event.at)}" if event.at else "a validator"
     if event.kind == "placeholder":
         message = f"a rule is not checked: {rule} calls {event.subject}, which is only a placeholder here"
+        return Finding("note", "unchecked", message, (), _REAL_IMPORTS)
+    if event.kind == "untyped":
+        message = f"a value is not checked: its type {event.subject} is only a placeholder here"
         return Finding("note", "unchecked", message, (), _REAL_IMPORTS)
     if event.kind == "blocked":
         hint = "a real run lets it; what it would have learnt is not checked"

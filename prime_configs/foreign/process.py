@@ -206,7 +206,9 @@ class Worker:
         elif close := nearest(str(arguments[0]).rpartition(":")[2], failure.choices, 0.5):
             hint = f"did you mean {close}?"
         elif failure.at and (needed := self.setup.newer_python_needed()):
-            hint = f"it is written for Python {needed}: install prime-configs under that"
+            hint = (
+                f"mend that line; if it is right, it is written for Python {needed}: install prime-configs under that"
+            )
         return _error(f"{self._subject} cannot be imported: {shortened(failure.reason, 400)}", failure.at, hint)
 
     def _ended(self, log: str) -> ConfigError:

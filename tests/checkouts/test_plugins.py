@@ -1,7 +1,5 @@
 """Plugins come from the checkout, its .venv and --import-path. One that is not found does not stop the rest."""
 
-import json
-
 import pytest
 
 BARE = "[trainer]\n[orchestrator]\n[[orchestrator.train.source]]\n"
@@ -142,7 +140,7 @@ def test_what_a_real_package_imports_gets_no_placeholder_either(clone, run, writ
 
 
 def keys_found(run, query, options=""):
-    keys = json.loads(run(f"keys {query} --kind rl --json --release ./prime-rl {options}").out)["keys"]
+    keys = run(f"keys {query} --kind rl --json --release ./prime-rl {options}").json["keys"]
     return [(key["path"].removeprefix("orchestrator.train.source.*.env."), key["variants"]) for key in keys]
 
 
@@ -169,3 +167,11 @@ def test_a_search_imports_no_package_that_is_not_a_plugin(clone, run, write):
 def test_an_id_that_is_not_text_is_one_wrong_type(judge, value):
     (item,) = judge(f"{BARE}env.taskset.id = {value}\n").diagnostics
     assert (item.code, item.line, "must be text" in item.message) == ("bad-value", 4, True)
+
+
+@pytest.mark.parametrize(("keys", "lines"), [("words = 2", [5]), ("", [])], ids=["written", "left to its default"])
+def test_a_value_whose_type_is_a_placeholder_is_said_to_go_unchecked(clone, run, write, keys, lines):
+    write("mine/spelling.py", "import nltk\n" + PLUGIN.replace("words: int", "words: nltk.Level"))
+    write("rl.toml", f"{BARE}env.taskset.id = 'spelling'\n{keys and 'env.taskset.'}{keys}\n")
+    (result,) = run("validate rl.toml --release ./prime-rl --import-path mine --json").json["results"]
+    assert [item["line"] for item in result["diagnostics"] if "nltk.Level" in item["message"]] == lines

@@ -27,6 +27,14 @@ def test_nothing_is_written_into_the_checkout_or_imported_here(clone, run):
         pytest.param("Path('rl.toml').unlink()", "write a file", id="unlink"),
         pytest.param("__import__('os').system('touch stray')", "start a process", id="system"),
         pytest.param("__import__('subprocess').run(['touch', 'stray'])", "start a process", id="subprocess"),
+        pytest.param(
+            "__import__('sqlite3').connect('stray').execute('create table a(b)')", "write a file", id="sqlite"
+        ),
+        pytest.param(
+            "import multiprocessing as m; m.get_context('spawn').Process(target=open, args=('stray', 'w')).start()",
+            "start a process",
+            id="multiprocessing",
+        ),
         pytest.param("__import__('socket').socket(1).bind('stray')", "use the network", id="socket"),
     ],
 )

@@ -5,7 +5,9 @@ past it can.
 """
 
 import contextlib
+import importlib
 import os
+import re
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -20,6 +22,7 @@ _ACTIONS = {
     **dict.fromkeys(_PROCESSES.split(), "start a process"),
     **{f"os.{name}": "write a file" for name in _FILES.split()},
     "open": "write a file",
+    "sqlite3.connect": "write a file",
 }
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 
@@ -29,6 +32,10 @@ _is_on = False
 def install() -> None:
     global _is_on
     sys.addaudithook(_check)
+    with contextlib.suppress(
+        ImportError
+    ):  # multiprocessing starts its processes with this, which Python does not audit.
+        vars(importlib.import_module("_posixsubprocess"))["fork_exec"] = lambda *arguments: _check("os.fork", ())
     _is_on = True
 
 
@@ -47,6 +54,8 @@ def _check(event: str, arguments: tuple[Any, ...]) -> None:
     if event not in _ACTIONS or not _is_on:
         return
     if event == "open" and (not arguments[2] & _WRITING or isinstance(arguments[0], int) or arguments[0] == os.devnull):
+        return
+    if event == "sqlite3.connect" and re.search(r"^:memory:$|mode=(ro|memory)\b", os.fsdecode(arguments[0])):
         return
     if event == "os.mkdir" and os.path.isdir(arguments[0]):
         return  # It fails by itself, which `exist_ok` expects.

@@ -29,6 +29,12 @@ def record(kind: Literal["placeholder", "blocked"], subject: str) -> None:
         events.append(Event(kind, subject, SourceLine(frames[0].f_code.co_filename, frames[0].f_lineno)))
 
 
+def took_unchecked(type_name: str) -> None:
+    """Log that a value was accepted because its type is a placeholder."""
+    if len(events) < _MOST_EVENTS:
+        events.append(Event("untyped", type_name))
+
+
 def stood_in(subject: str, detail: Any) -> None:
     """Log that something of theirs is missing, and was replaced."""
     events.append(Event("stand-in", subject, detail=detail))

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from importlib.machinery import ModuleSpec
 from typing import Any
 
+from pydantic_core import core_schema
+
 from prime_configs.foreign.worker import interference
 
 
@@ -47,8 +49,12 @@ class _Placeholder(metaclass=_PlaceholderType):
         pass
 
     @classmethod
-    def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> dict[str, str]:
-        return {"type": "any"}
+    def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> Any:
+        def take(value: Any) -> Any:
+            interference.took_unchecked(vars(cls).get("_dotted_name", cls.__name__))
+            return value
+
+        return core_schema.no_info_after_validator_function(take, core_schema.any_schema())
 
 
 class _Result:
