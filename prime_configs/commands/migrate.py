@@ -22,7 +22,7 @@ from prime_configs.core.paths import as_path
 from prime_configs.loading.flags.parser import Setting
 from prime_configs.loading.formats.text_files import TextFile, read_text
 from prime_configs.loading.layers import Document, Layer
-from prime_configs.loading.markers import base_files, bases_of, is_marked_partial
+from prime_configs.loading.markers import base_files, bases_of, declares_base, is_marked_partial
 from prime_configs.loading.saving.atomic import replaceable, write_atomically
 from prime_configs.loading.stack import Stack
 from prime_configs.migrations.migrator import Migrator
@@ -103,7 +103,9 @@ class _Batch:
             raise ConfigError(errors)
         self._migrate(stack.layers, kind, is_partial=launch.is_marked_partial)
         documents = [layer.document for layer in stack.layers if layer.document and not layer.at]
-        self._migrate_chains(self._other_overlays([documents]), kind)
+        # An overlay is also launched on just the bases that it declares.
+        declared = [self._chain(str(item.file), is_named=False) for item in documents if declares_base(item.text)]
+        self._migrate_chains([*declared, *self._other_overlays([documents])], kind)
 
     def write(self) -> None:
         """Each file is checked before any of its family is replaced."""

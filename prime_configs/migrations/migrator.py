@@ -1,6 +1,7 @@
 """Migrates the layers of a launch so that they mean together what their migrated merge means."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from prime_configs.core.engine.resolve import resolve_table
@@ -39,10 +40,15 @@ class _Outcome(NamedTuple):
     migration: Migration
     table: dict[str, Any]
     """Its new keys, from the top of the config."""
+    below: tuple[Document | None, ...] = ()
+    """The files that it was fitted to."""
 
 
 class Migrator:
-    """A file that several launches share is migrated once, for the first. The later ones are fitted to that."""
+    """A file that several launches share is migrated once, for the first. The later ones are fitted to that.
+
+    Nothing above a launch's last file can be fitted, so that file has to suit each launch as it is.
+    """
 
     def __init__(self) -> None:
         self._outcomes: dict[Document, _Outcome] = {}
@@ -53,10 +59,15 @@ class Migrator:
         groups = [[layer] for layer in layers if layer.document] + [[layer for layer in layers if not layer.document]]
         outcomes: list[_Outcome] = []
         for group in filter(None, groups):
-            document = group[0].document
+            document, below = group[0].document, tuple(layer.document for layer in launch.stack.layers)
             launch.stack.add(*group)
-            outcome = (document and self._outcomes.get(document)) or launch.migrate_top(group, outcomes)
-            outcomes.append(self._outcomes.setdefault(document, outcome) if document else outcome)
+            if (outcome := self._outcomes.get(document) if document else None) is None:
+                outcome = launch.migrate_top(group, outcomes)._replace(below=below)
+            elif below and below != outcome.below and group[-1] is layers[-1]:
+                outcome = launch.proven_again(group, outcomes, outcome)
+            if document:
+                self._outcomes[document] = outcome
+            outcomes.append(outcome)
         return [outcome.migration for outcome in outcomes]
 
 
@@ -105,6 +116,21 @@ class _Launch:
             written_for=self._source.oldest.name,
         )
         return _Outcome(migration, overlay.table)
+
+    def proven_again(self, own: list[Layer], lower: list[_Outcome], earlier: _Outcome) -> _Outcome:
+        """`earlier`, which is what became of a file in another launch, with an error if it does not suit this one."""
+        needed = self.migrate_top(own, lower)
+        manual = needed.migration.manual
+        if not (manual or same(needed.table, earlier.table)):
+            draft = self._draft(self._kind, 0, partial=bool(self._options.partial))
+            tables = (merged(*(outcome.table for outcome in (*lower, top))) for top in (needed, earlier))
+            wanted, got = (resolved_values(draft, table, self._options.allow_keys) for table in tables)
+            if wanted is None or not same(wanted, got):
+                files = listed((str(layer.document.file) for layer in self._layers[:-1] if layer.document), "and")
+                message = f"this file needs other values on {files} than in the other launch that it is part of"
+                hint = "migrate it on these bases alone, and give the other launch a file of its own"
+                manual = self._located([Finding("error", "manual", message, next(leaves(own[0].value))[0], hint)])
+        return earlier._replace(migration=replace(earlier.migration, manual=earlier.migration.manual or manual))
 
     def _infer(self, table: dict[str, Any]) -> Source:
         return infer_source(table, self._kind, self._options.target)

@@ -7,6 +7,7 @@ from prime_configs.core.engine.resolve import resolve_table
 from prime_configs.core.errors.finding import Finding
 from prime_configs.core.errors.formatting import shown_key
 from prime_configs.core.paths import ABSENT, KeyPath, leaves, lookup
+from prime_configs.core.schema.key_lookup import find_targets
 from prime_configs.core.tables import NONE, Table, plain
 from prime_configs.loading.layers import Layer
 from prime_configs.loading.stack import Stack
@@ -31,13 +32,14 @@ class Overlay:
         """Writes what undoes the unwanted keys. Yields an error for each if the layers then mean something else."""
         wanted = resolved_values(self._draft, self._draft.table, self._allow_keys) if self._unwanted else None
         resets = [reset for path in self._unwanted for reset in self._resets(path, lookup(wanted, path))]
-        table = merged(self.table, *(nested(path, value) for path, value in resets))
-        if wanted is not None and same(
-            wanted, resolved_values(self._draft, merged(self._below, table), self._allow_keys)
-        ):
-            self.table = table
-            self.notes += [self._note(path, value, "the base's value would win otherwise") for path, value in resets]
-            return
+        # What a rule makes of "None" is better left to that rule, as it may be a random name.
+        unset = [(path, NONE if self._is_unset_by_default(path) else value) for path, value in resets]
+        for values in (unset, resets) if wanted is not None else ():
+            table = merged(self.table, *(nested(path, value) for path, value in values))
+            if same(wanted, resolved_values(self._draft, merged(self._below, table), self._allow_keys)):
+                self.table = table
+                self.notes += [self._note(*reset, "the base's value would win otherwise") for reset in values]
+                return
         for path in self._unwanted:
             message = f"the base's {shown_key(path)} has to go for this overlay, and an overlay cannot remove a key"
             hint = "move its old keys from the base to the overlays that use them, and migrate again"
@@ -72,6 +74,10 @@ class Overlay:
                 yield from self._resets((*path, name), value.get(name, ABSENT))
         elif value is not ABSENT:
             yield path, _for_toml(value)
+
+    def _is_unset_by_default(self, path: KeyPath) -> bool:
+        targets = find_targets(self._draft.target.schema(self._draft.kind), path, self._below)
+        return any(target.trail and target.trail[-1].field.default is None for target in targets)
 
     def _note(self, path: KeyPath, value: Any, reason: str) -> Finding:
         return Finding("note", "rewritten", f"{described(path, value)} is added: {reason}", self._cause(path))

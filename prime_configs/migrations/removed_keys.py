@@ -1,13 +1,14 @@
 """What a checkout can tell about a key that it lacks and no step knows: where it may be now, and what removed it."""
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from prime_configs.core.errors.finding import Finding
 from prime_configs.core.errors.formatting import listed, printable, shown_key
 from prime_configs.core.paths import KeyPath, pattern_of
 from prime_configs.core.schema.fields import walk_keys
 from prime_configs.core.schema.key_lookup import find_targets
+from prime_configs.core.schema.section import Section
 from prime_configs.releases import KINDS, RELEASES, ForeignRelease, schema_for
 from prime_configs.releases.checkout.checkout import Checkout
 from prime_configs.releases.checkout.git import GitError, git, is_repository
@@ -29,7 +30,7 @@ class Removal(NamedTuple):
 def with_history(finding: Finding, kind: str, checkout: ForeignRelease) -> Finding:
     """For an unknown key. One that neither git nor the newest built-in release knows is left as the typo that it is."""
     path, schema = pattern_of(finding.path), checkout.schema(kind)
-    earlier = {key for key, _, _ in walk_keys(schema_for(kind, list(RELEASES)[-1]))} if kind in KINDS else set()
+    earlier = _declared_defaults(schema_for(kind, list(RELEASES)[-1])) if kind in KINDS else {}
     if "env" in path[:-1]:  # There the keys are a plugin's, whatever prime-rl's own classes have.
         return finding
     holders = [cls for target in find_targets(schema, finding.path[:-1]) for cls in target.shape.sections]
@@ -39,14 +40,23 @@ def with_history(finding: Finding, kind: str, checkout: ForeignRelease) -> Findi
     if removal is None and path not in earlier:
         return finding
 
-    new_keys = [key for key in dict.fromkeys(key for key, _, _ in walk_keys(schema)) if key not in earlier]
-    scores = {key: _likeness(path, key, removal.added if removal else frozenset()) for key in new_keys}
+    new_keys = {key: default for key, default in _declared_defaults(schema).items() if key not in earlier}
+    # Without git, a new key with the same default counts as having come with the removal.
+    twins = (str(key[-1]) for key, default in new_keys.items() if default and default == earlier.get(path))
+    added = removal.added if removal else frozenset(twins)
+    scores = {key: _likeness(path, key, added) for key in new_keys}
     likely = sorted((key for key in new_keys if scores[key][0]), key=scores.__getitem__, reverse=True)
     hints = [f"it may now be {listed(map(shown_key, likely[:_MOST_SUGGESTED]))}"] if likely else []
     if removal:
         hints.append(f"commit {removal.commit} removed it from {removal.cls}: {printable(removal.subject)}")
     message = f"{shown_key(finding.path)} is gone from {checkout}, and no step knows what became of it"
     return finding._replace(message=message, hint="; ".join(hints) or finding.hint)
+
+
+def _declared_defaults(cls: type[Section]) -> dict[KeyPath, Any]:
+    """Each key, with its default if that is a number or text."""
+    defaults = ((path, key.field.default) for path, key, _ in walk_keys(cls))
+    return {path: default if type(default) in (int, float, str) else None for path, default in defaults}
 
 
 def _likeness(old: KeyPath, new: KeyPath, added: frozenset[str]) -> tuple[float, int]:

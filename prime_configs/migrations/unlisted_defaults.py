@@ -1,10 +1,12 @@
 """Changed defaults that no table lists, found by comparing a checkout's fields with those of an earlier prime-rl."""
 
+import functools
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from prime_configs.core.paths import ABSENT, KeyPath, as_path, leaves, matches, pattern_of
+from prime_configs.core.paths import ABSENT, KeyPath, as_path, leaves, lookup, matches, pattern_of
 from prime_configs.core.schema.fields import walk_keys
+from prime_configs.core.schema.section import Section
 from prime_configs.core.tables import NONE
 from prime_configs.releases import RELEASES, kinds_of
 from prime_configs.releases.old_keys.draft import Draft, same
@@ -27,10 +29,13 @@ def unlisted_defaults(draft: Draft, values: Any) -> Iterator[UnlistedDefault]:
     if baseline is None or values is None:
         return
     moves = [step for step in steps_between(baseline, draft.target) if isinstance(step, Move) and not step.negated]
-    before = {_moved(path, draft.kind, moves): value for path, value in _plain_defaults(baseline, draft.kind).items()}
-    after = _plain_defaults(draft.target, draft.kind)
+    roots = baseline.schema(draft.kind), draft.target.schema(draft.kind)
+    before = {_moved(path, draft.kind, moves): value for path, value in _plain_defaults(roots[0]).items()}
+    after = _plain_defaults(roots[1])
+    for defaults, root in zip((before, after), roots, strict=True):
+        defaults |= _defaults_of_plugins(root, values)
     for path, value in leaves(values):
-        old, new = before.get(pattern_of(path), ABSENT), after.get(pattern_of(path), ABSENT)
+        old, new = (defaults.get(path, defaults.get(pattern_of(path), ABSENT)) for defaults in (before, after))
         is_changed = old is not ABSENT and new is not ABSENT and not same(old, new)
         if is_changed and same(NONE if value is None else value, new) and not (key := DraftKey(draft, path)).exists:
             yield UnlistedDefault(key, old, new, baseline)
@@ -48,10 +53,26 @@ def _baseline(draft: Draft) -> Revision | None:
     return source if draft.kind in kinds_of(source.name) else None
 
 
-def _plain_defaults(revision: Revision, kind: str) -> dict[KeyPath, Any]:
+def _defaults_of_plugins(root: type[Section], values: Any) -> dict[KeyPath, Any]:
+    """Those of each plugin that the config names, by their path in it."""
+    sections = functools.cache(lambda plugin_id: list(root.__plugin_sections__(plugin_id)))
+    defaults: dict[KeyPath, Any] = {}
+    for path, value in leaves(values):
+        for tables, selector, cls in sections(value) if path[-1:] == ("id",) and isinstance(value, str) else ():
+            above = path[: -len(as_path(selector))]
+            if lookup(values, (*above, *as_path(selector))) == value and _name_of(above) in tables:
+                defaults |= {(*above, *key): default for key, default in _plain_defaults(cls).items()}
+    return defaults
+
+
+def _name_of(table: KeyPath) -> str | None:
+    return next((part for part in reversed(table) if isinstance(part, str)), None)
+
+
+def _plain_defaults(cls: type[Section]) -> dict[KeyPath, Any]:
     """Each default that is one value as TOML writes it; ABSENT for the others, and where variants differ."""
     defaults: dict[KeyPath, Any] = {}
-    for path, key, _ in walk_keys(revision.schema(kind)):
+    for path, key, _ in walk_keys(cls):
         value = ABSENT if key.required or key.may_vary or key.shape.nested else key.default()
         value = NONE if value is None else value if isinstance(value, (str, int, float)) else ABSENT
         defaults[path] = value if same(defaults.get(path, value), value) else ABSENT

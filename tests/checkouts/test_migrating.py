@@ -1,5 +1,7 @@
 """`migrate --to` a checkout: its fields choose the steps, and its code judges the result."""
 
+from pathlib import Path
+
 import pytest
 import tomli
 
@@ -84,3 +86,43 @@ def test_a_default_that_no_table_lists_is_found_in_the_fields_and_can_be_kept(cl
     assert default.message == "orchestrator.batch_size: 128 -> 256 (after ./prime-rl)"
     kept = migrate(text, "./fork", written_for="./prime-rl", keep_defaults=True)
     assert (tomli.loads(kept.text)["orchestrator"]["batch_size"], kept.defaults) == (128, ())
+
+
+def test_a_plugins_changed_default_is_found_and_can_be_kept(clone, fork):
+    fork.edit("highest: int = 10", "highest: int = 20", "deps/verifiers/environments/counting/counting.py")
+    text = f"[trainer]\n[orchestrator]\n{SOURCE}"
+    (default,) = migrate(text, "./fork", written_for="./prime-rl").defaults
+    assert default.message == "orchestrator.train.source.0.env.taskset.highest: 10 -> 20 (after ./prime-rl)"
+    assert "highest = 10" in migrate(text, "./fork", written_for="./prime-rl", keep_defaults=True).text
+
+
+def test_without_git_a_new_key_with_the_same_default_is_offered(clone):
+    add_field(clone, "    lag: int = 8\n    other: int = 9\n")
+    (gone,) = migrate(f"[trainer]\n[orchestrator]\nmax_off_policy_steps = 4\n{SOURCE}", "./prime-rl").manual
+    assert gone.hint == "it may now be orchestrator.lag"
+
+
+def test_a_number_in_quotes_counts_as_that_number(later):
+    text = f'[trainer]\n[orchestrator]\nbatch_size = "512"\noversampling_factor = "2.0"\n{SOURCE}'
+    assert tomli.loads(migrate(text, later).text)["orchestrator"]["concurrency"]["max_inflight"] == 1024
+
+
+@pytest.mark.parametrize(("other", "status"), [("orchestrator.batch_size = 1024", 1), ("max_steps = 5", 0)])
+def test_an_overlay_on_a_launch_line_has_to_suit_its_declared_base_too(later, run, write, other, status):
+    write("base.toml", f"[trainer]\n[orchestrator]\nbatch_size = 256\n{SOURCE}")
+    write("other.toml", other)
+    overlay = write("over.toml", "# prime-configs: base base.toml\norchestrator.oversampling_factor = 4\n")
+    outcome = run(f"migrate @ base.toml @ other.toml @ over.toml --to {later} --write")
+    assert (outcome.status, "needs other values on base.toml" in outcome.out) == (status, bool(status))
+    assert ("max_inflight = 1024" in Path(overlay).read_text()) == (not status)
+
+
+def test_an_overlay_is_not_given_a_random_name(fork):
+    run_section = "class Run(BaseConfig):\n    dir: str | None = None\n"
+    run_section += "    def model_post_init(self, _): self.dir = self.dir or __import__('uuid').uuid4().hex\n"
+    fork.edit("class RLConfig", f"{run_section}class Resume(BaseConfig):\n    step: int | None = None\nclass RLConfig")
+    fields = "    run: Run = __import__('pydantic').Field(default_factory=Run)\n"
+    fork.edit("    trainer: TrainerConfig", f"{fields}    resume: Resume | None = None\n    trainer: TrainerConfig")
+    base = f"ckpt.resume_step = 10\n[trainer]\n[orchestrator]\n{SOURCE}"
+    result = migrate('ckpt.resume_step = "None"\n', "./fork", bases=[base], allow_keys=["ckpt"])
+    assert (result.manual, tomli.loads(result.text)["run"]) == ((), {"dir": "None"})

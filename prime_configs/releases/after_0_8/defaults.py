@@ -35,6 +35,11 @@ def _saves_checkpoints(section: DraftKey) -> bool:
     return (ckpt.is_table or section.top["ckpt"].is_table) and not has_said
 
 
+def _logs_extras(orchestrator: DraftKey) -> bool:
+    own = orchestrator["monitors.wandb"]
+    return (own.is_table or orchestrator.top["monitors.wandb"].is_table) and not own["log_extras"].was_written
+
+
 CHANGED_DEFAULTS = (
     ChangedDefault(
         ENV + ENV_SERVER,
@@ -71,6 +76,22 @@ CHANGED_DEFAULTS = (
         MONITORS,
         keep=NONE,
         when=lambda section: not section.top["monitors.file"].exists,
+    ),
+    ChangedDefault(
+        RL + SFT,
+        "monitors.wandb.name wandb.name",
+        "made up by W&B",
+        "the run's name",
+        RUN_FOLDERS,
+        when=lambda section: section["monitors.wandb"].is_table or section["wandb"].is_table,
+    ),
+    ChangedDefault(
+        ORCHESTRATOR,
+        "monitors.wandb.log_extras",
+        "on",
+        "gone, so W&B gets no samples or distributions",
+        MONITORS,
+        when=_logs_extras,
     ),
     ChangedDefault(
         ORCHESTRATOR,

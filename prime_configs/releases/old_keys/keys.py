@@ -1,5 +1,7 @@
 """A key of a draft, through which a step reads and edits it."""
 
+import contextlib
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -62,7 +64,11 @@ class DraftKey:
 
     @property
     def number(self) -> float | None:
+        """As prime-rl reads it, for which a number may stand in quotes."""
         value = self.value
+        for kind in (int, float) if isinstance(value, str) else ():
+            with contextlib.suppress(ValueError):
+                return kind(value) if math.isfinite(float(value)) else None
         return value if type(value) in (int, float) else None
 
     @property
