@@ -1,7 +1,7 @@
 """Warnings for input that a schema accepts, but not as it was meant: `true` for a number, and `a,b` for a list."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from prime_configs.core.errors.finding import Finding
@@ -18,12 +18,7 @@ _NO_TEXT_IN_YAML = r"(?i:null|~|yes|no|on|off|true|false)|\d+(_\d+)+|0[0-7]+"
 
 def misreads(stack: Stack, table: dict[str, Any]) -> Iterator[Finding]:
     """`table` is the stack's merged one, with its references resolved."""
-    for path, boolean in _booleans(table, ()):
-        shapes = [target.shape for target in find_targets(stack.cls, path, table)]
-        if shapes and all(map(_is_number, shapes)):
-            message = f"{shown_key(path)} is a number, so {shown(boolean)} counts as {int(boolean)}"
-            hint = "write the number; in YAML, on, off, yes and no are booleans too"
-            yield Finding("warning", "converted", message, path, hint, at_value=True)
+    yield from booleans_for_numbers(table, lambda path: [found.shape for found in find_targets(stack.cls, path, table)])
 
     for setting in stack.command_line.items:
         if isinstance(setting, Setting) and _has_commas_for_blanks(setting) and stack.is_from_flag(setting.path):
@@ -39,6 +34,20 @@ def misreads(stack: Stack, table: dict[str, Any]) -> Iterator[Finding]:
             if problem := _omegaconf_problem(setting, lookup(table, setting.path)):
                 message = f"this program's OmegaConf reads {shown_key(setting.path)} differently: {problem[0]}"
                 yield Finding("warning", "launch-line", message, setting.path, problem[1])
+
+
+def booleans_for_numbers(
+    value: Any, shapes_at: Callable[[KeyPath], list[Shape]], path: KeyPath = ()
+) -> Iterator[Finding]:
+    """A warning for each boolean in `value` whose key takes only numbers."""
+    if isinstance(value, (dict, list)):
+        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+            if isinstance(inner, (bool, dict, list)):
+                yield from booleans_for_numbers(inner, shapes_at, (*path, key))
+    elif isinstance(value, bool) and (shapes := shapes_at(path)) and all(map(_is_number, shapes)):
+        message = f"{shown_key(path)} is a number, so {shown(value)} counts as {int(value)}"
+        hint = "write the number; in YAML, on, off, yes and no are booleans too"
+        yield Finding("warning", "converted", message, path, hint, at_value=True)
 
 
 def _omegaconf_problem(setting: Setting, value: Any) -> tuple[str, str] | None:
@@ -58,14 +67,6 @@ def _omegaconf_problem(setting: Setting, value: Any) -> tuple[str, str] | None:
     if isinstance(setting.value, (dict, list)) and re.search(r"\{(?:[^{}\[\]]*,)?\s*[\w.-]+:[^\s,}]", bare):
         return "without a blank after the colon, a key and its value are one key there", "write {key: value}"
     return None
-
-
-def _booleans(value: Any, path: KeyPath) -> Iterator[tuple[KeyPath, bool]]:
-    for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
-        if isinstance(inner, bool):
-            yield (*path, key), inner
-        elif isinstance(inner, (dict, list)):
-            yield from _booleans(inner, (*path, key))
 
 
 def _is_number(shape: Shape) -> bool:

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal
 import pytest
 from pydantic import Field
 
-from prime_configs import BaseConfig, ConfigError, instantiate, load
+from prime_configs import BaseConfig, ConfigError, ConfigWarning, instantiate, load
 
 LIBRARY = """
 import os
@@ -196,6 +196,21 @@ def test_a_dataclass_that_the_config_names_has_its_types_checked_at_any_depth(ac
         instantiate({"actors": [actor_target | {"epochs": "ten", "engine": {"offload": "Flase"}}]})
     found = [(item.code, item.path) for item in raised.value.diagnostics]
     assert found == [("bad-value", "actors.0.epochs"), ("bad-value", "actors.0.engine.offload")]
+
+
+def test_a_boolean_for_a_number_of_a_dataclass_is_converted_with_a_warning():
+    @dataclasses.dataclass
+    class Plan:
+        epochs: int
+        sizes: list[int]
+        offload: bool
+
+    with pytest.warns(ConfigWarning) as caught:
+        plan = instantiate({"epochs": True, "sizes": [4, False], "offload": True}, Plan)
+    assert plan == Plan(1, [4, 0], True)
+    epochs, size = (str(warning.message) for warning in caught)
+    assert "epochs is a number, so true counts as 1" in epochs
+    assert "sizes.1 is a number, so false counts as 0" in size
 
 
 @pytest.mark.parametrize(

@@ -12,9 +12,11 @@ from prime_configs.core.errors.formatting import listed, nearest, shortened, sho
 from prime_configs.core.errors.secrets import mask_line
 from prime_configs.core.paths import KeyPath
 from prime_configs.core.provenance import DEEPEST_NESTING, own_tags, trace_of, written_spelling
+from prime_configs.core.schema.shapes import Shape
 from prime_configs.core.schema.type_names import expected
 from prime_configs.loading.loader import raise_or_warn
 from prime_configs.loading.locate import locate
+from prime_configs.loading.misreads import booleans_for_numbers
 from prime_configs.tools.instantiate.targets import BadTarget, Importer, Signature
 
 TARGET = "_target_"
@@ -174,6 +176,7 @@ class _Planner:
                 return self._call(value, inner, {})
         planned = self.plan(value)
         if signature.is_dataclass and not _holds_call(planned) and (shape := signature.plain_shape_at(name, planned)):
+            self.findings += booleans_for_numbers(planned, lambda inner: _shapes_below(shape, inner[len(path) :]), path)
             try:
                 return shape.convert(planned)
             except ValidationError:
@@ -203,6 +206,13 @@ class _Planner:
 
     def _error(self, code: str, message: str, path: KeyPath, hint: str | None = None) -> None:
         self.findings.append(Finding("error", code, message, path, hint))
+
+
+def _shapes_below(shape: Shape, indexes: KeyPath) -> list[Shape]:
+    """The shape of the list item at `indexes`, if `shape` has one."""
+    if not indexes:
+        return [shape]
+    return _shapes_below(shape.item, indexes[1:]) if shape.item else []
 
 
 def _holds_call(value: Any) -> bool:
