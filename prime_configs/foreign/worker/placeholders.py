@@ -6,9 +6,9 @@ Every name in one is a class that can be subclassed, subscripted, called, used a
 import types
 from collections.abc import Iterator
 from importlib.machinery import ModuleSpec
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic_core import core_schema
+from pydantic import AfterValidator
 
 from prime_configs.foreign.worker import interference
 
@@ -54,7 +54,7 @@ class _Placeholder(metaclass=_PlaceholderType):
             interference.took_unchecked(vars(cls).get("_dotted_name", cls.__name__))
             return value
 
-        return core_schema.no_info_after_validator_function(take, core_schema.any_schema())
+        return handler.generate_schema(Annotated[Any, AfterValidator(take)])
 
 
 class _Result:
