@@ -12,7 +12,7 @@ from prime_configs.commands.ignores import not_ignored
 from prime_configs.commands.launch_lines import LaunchLine, is_hydra_command, launch_line
 from prime_configs.commands.output import print_diagnostics
 from prime_configs.commands.pins import checked_kind, dialect_of, pins_of
-from prime_configs.commands.project import Project, Projects
+from prime_configs.commands.project import Project
 from prime_configs.commands.standard_input import read_config
 from prime_configs.commands.usage import UsageError
 from prime_configs.core.errors.diagnostic import Diagnostic
@@ -34,8 +34,8 @@ class Judge:
     """Judges configs under one command's options."""
 
     def __init__(self, options: argparse.Namespace) -> None:
-        self.projects = Projects(isolated=options.isolated)
         self.pins = pins_of(options)
+        self.projects = self.pins.projects
         self._options = options
         self._named: list[str] = []
         if options.config:

@@ -7,7 +7,6 @@ from dataclasses import asdict
 from prime_configs.commands.key_text import alias_lines, details, no_match
 from prime_configs.commands.output import counted, paint, print_json
 from prime_configs.commands.pins import checked_kind, pins_of
-from prime_configs.commands.project import Projects
 from prime_configs.core.errors.formatting import shown, shown_key
 from prime_configs.core.paths import as_path
 from prime_configs.core.schema.fields import fields_of
@@ -21,7 +20,7 @@ Match = tuple[str, KeyInfo]
 
 
 def run(options: argparse.Namespace) -> int:
-    release, reason = pin = pins_of(options).or_newest(Projects(isolated=options.isolated).of(None))
+    release, reason = pin = pins_of(options).or_newest()
     query = " ".join(options.query)
     kinds = [options.kind] if checked_kind(options.kind, pin) else _outermost_kinds(release)
     ranked = [

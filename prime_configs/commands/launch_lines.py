@@ -8,8 +8,8 @@ import shlex
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from prime_configs.commands.pins import dialect_of, entry_points_of, own_class_of
-from prime_configs.commands.project import Project, Projects
+from prime_configs.commands.pins import dialect_of, entry_points_of, own_class_of, pins_of
+from prime_configs.commands.project import Project
 from prime_configs.commands.standard_input import STANDARD_INPUT, read_config, standard_input
 from prime_configs.commands.usage import UsageError
 from prime_configs.core.errors.diagnostic import ConfigError
@@ -76,7 +76,7 @@ def launch_lines(words: Sequence[str], options: argparse.Namespace) -> list[Laun
     if not (paths or rest or options.config or options.kind or options.schema):
         raise UsageError(f"name a config: a {'/'.join(FORMATS)} file, a launch line, or --config NAME")
     if paths:
-        launches = launches_in(paths[0], options, Projects(isolated=options.isolated).of(paths[0]))
+        launches = launches_in(paths[0], options, pins_of(options).projects.of(paths[0]))
         return [line.adding(rest) for line in ([LaunchLine(["@", paths[0]])] if launches is None else launches)]
     lines = _whole_lines(rest, options) or [LaunchLine(rest)]
     if options.kind and lines[0].entry_point not in (None, options.kind):

@@ -6,7 +6,6 @@ from typing import Any
 
 from prime_configs.commands.output import paint, print_json, with_progress
 from prime_configs.commands.pins import pins_of
-from prime_configs.commands.project import Projects
 from prime_configs.commands.terminal import beside
 from prime_configs.core.errors.formatting import printable, shortened, shown
 from prime_configs.tools.named_configs import list_configs, nearest_built_in, release_of_example
@@ -16,7 +15,7 @@ _WIDEST_COLUMN = 28
 
 def run(options: argparse.Namespace) -> int:
     query = " ".join(options.query)
-    release = nearest_built_in(pins_of(options).or_newest(Projects(isolated=options.isolated).of(None)).release)
+    release = nearest_built_in(pins_of(options).or_newest().release)
     found = list_configs(query, options.search_dir)
     found.sort(key=lambda config: release_of_example(config) not in (None, release))
     configs = [

@@ -12,8 +12,7 @@ from dataclasses import replace
 from prime_configs.commands.launch_lines import launch_line, split_paths
 from prime_configs.commands.migrate_text import Result, print_report
 from prime_configs.commands.output import print_diagnostics, print_json, with_progress
-from prime_configs.commands.pins import Pins, checked_kind
-from prime_configs.commands.project import Projects
+from prime_configs.commands.pins import checked_kind, pins_of
 from prime_configs.commands.standard_input import STANDARD_INPUT, read_config
 from prime_configs.commands.usage import UsageError
 from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic
@@ -75,8 +74,7 @@ def _refuse_misspelt_options(words: Sequence[str], options: argparse.Namespace, 
 
 class _Batch:
     def __init__(self, options: argparse.Namespace) -> None:
-        self._options, self._projects, self._migrator = options, Projects(isolated=options.isolated), Migrator()
-        self._pins = Pins(options)
+        self._options, self._pins, self._migrator = options, pins_of(options), Migrator()
         self._files: dict[str, tuple[TextFile, Document]] = {}
         self.results: dict[str, Result] = {}
         """By the real path of each file; the flags have an empty one."""
@@ -136,7 +134,7 @@ class _Batch:
 
     def _migrate(self, layers: Sequence[Layer], kind: str | None, *, is_partial: bool) -> None:
         options, documents = self._options, [layer.document for layer in layers if layer.document]
-        project = self._projects.of(documents[-1].file)
+        project = self._pins.projects.of(documents[-1].file)
         is_partial = is_partial or (project.partial and len(layers) == 1)
         partial = (is_partial or None) if options.partial is None else options.partial
         keep_defaults = project.keep_defaults if options.keep_defaults is None else options.keep_defaults
@@ -169,7 +167,7 @@ class _Batch:
             if not os.path.isdir(path):
                 yield path
                 continue
-            for item in configs_in(path, self._projects.excludes):
+            for item in configs_in(path, self._pins.projects.excludes):
                 if isinstance(item, str):
                     yield from [item] * item.endswith(".toml")
                 elif item.severity == "error":
@@ -186,7 +184,7 @@ class _Batch:
         outside = {os.path.dirname(real) for real in migrated if not real.startswith(os.path.join(os.getcwd(), ""))}
         nearby = [path for folder in sorted(outside) for path in sorted(glob.glob(f"{glob.escape(folder)}/*"))]
         found = []
-        for path in (*map(os.path.normpath, files_in(".", self._projects.excludes)), *nearby):
+        for path in (*map(os.path.normpath, files_in(".", self._pins.projects.excludes)), *nearby):
             is_new = path.endswith(_WITH_MARKERS) and os.path.realpath(path) not in self.results
             if is_new and not migrated.isdisjoint(_declared_bases(path)):
                 found.append(self._chain(path, is_named=False))

@@ -9,7 +9,7 @@ from typing import Any
 
 from prime_configs.commands.output import counted, paint, print_diagnostics
 from prime_configs.core.errors.diagnostic import MOST_PRINTED, Diagnostic
-from prime_configs.core.errors.formatting import listed, printable
+from prime_configs.core.errors.formatting import listed, printable, some_of
 from prime_configs.core.errors.secrets import mask_line
 from prime_configs.migrations.options import Migration
 from prime_configs.migrations.patches import unified_diff
@@ -155,8 +155,7 @@ def _any_entry(text: str) -> str:
 
 
 def _names(names: Sequence[str], *, names_all: bool) -> str:
-    more = 0 if names_all else max(len(names) - _MOST_NAMED, 0)
-    return listed([*map(printable, names[: len(names) - more]), *[f"{more} more"] * bool(more)], "and")
+    return some_of([*map(printable, names)], len(names) if names_all else _MOST_NAMED)
 
 
 def _summary(result: Result, options: argparse.Namespace) -> str:

@@ -13,7 +13,7 @@ from prime_configs.core.errors.diagnostic import ConfigError
 from prime_configs.core.errors.formatting import printable
 from prime_configs.loading.dialects import Dialect
 from prime_configs.releases import (
-    RELEASES,
+    NEWEST,
     ForeignRelease,
     Imports,
     Pin,
@@ -30,6 +30,7 @@ class Pins:
 
     def __init__(self, options: argparse.Namespace) -> None:
         self._options = options
+        self.projects = Projects(isolated=options.isolated)
         self._open = functools.cache(open_release)
         self._own_schema = functools.cache(_own_schema)
         self._installed = functools.cache(self._installed_pin)
@@ -61,9 +62,9 @@ class Pins:
             return self._pin(name, project.file, imports)
         return self._installed(imports)
 
-    def or_newest(self, project: Project) -> Pin:
+    def or_newest(self) -> Pin:
         """For a command that has no config to go by."""
-        return self.of(project) or Pin(list(RELEASES)[-1], "the newest, as none is pinned")
+        return self.of(self.projects.of(None)) or Pin(NEWEST, "the newest, as none is pinned")
 
     def _pin(self, name: str, source: str, imports: Imports) -> Pin:
         try:
@@ -93,7 +94,9 @@ class Pins:
 
 def pins_of(options: argparse.Namespace) -> Pins:
     """The one that all parts of a command share."""
-    pins: Pins = vars(options).setdefault("pins", Pins(options))
+    if "pins" not in options:
+        options.pins = Pins(options)
+    pins: Pins = options.pins
     return pins
 
 
@@ -105,7 +108,7 @@ def dialect_of(options: argparse.Namespace, project: Project) -> Dialect | None:
 
 def own_class_of(options: argparse.Namespace, project: Project | None = None) -> str | None:
     """The name of the class that takes a release's place, unless a dialect reads its launches. Nothing is imported."""
-    project = project or Projects(isolated=options.isolated).of(None)
+    project = project or pins_of(options).projects.of(None)
     schema = getattr(options, "schema", None) or (None if getattr(options, "release", None) else project.schema)
     return schema.rpartition(":")[2] if schema and not dialect_of(options, project) else None
 
@@ -130,7 +133,7 @@ def entry_points_of(options: argparse.Namespace, project: Project | None = None)
 def _foreign_releases(options: argparse.Namespace, project: Project | None = None) -> Iterator[ForeignRelease]:
     """The checkouts and schemas that the command works with. Any error comes again when one of them is needed."""
     with contextlib.suppress(UsageError, ConfigError):
-        project = project or Projects(isolated=options.isolated).of(None)
+        project = project or pins_of(options).projects.of(None)
         named = [getattr(options, name, None) for name in ("release_a", "release_b", "to")]
         for release in list(filter(None, named)) or [None]:
             pin = pins_of(options).of(project, release, dialect_of(options, project))
@@ -147,6 +150,6 @@ def _own_schema(name: str, imports: Imports) -> str:
 def checked_kind(kind: str | None, pin: Pin | None) -> str | None:
     """`kind`, as an option gave it, if the pinned release or any built-in one has it."""
     try:
-        return kind and one_of("kind", kinds_of(pin.release if pin else list(RELEASES)[-1]))(kind)
+        return kind and one_of("kind", kinds_of(pin.release if pin else NEWEST))(kind)
     except argparse.ArgumentTypeError as error:
         raise UsageError(str(error)) from None

@@ -5,7 +5,6 @@ import sys
 
 from prime_configs.commands.output import print_json
 from prime_configs.commands.pins import checked_kind, pins_of
-from prime_configs.commands.project import Projects
 from prime_configs.commands.usage import UsageError
 from prime_configs.core.errors.formatting import listed, printable
 from prime_configs.releases import kinds_of, schema_for, title_of
@@ -15,7 +14,7 @@ _ANY = "any"
 
 
 def run(options: argparse.Namespace) -> int:
-    release, reason = pin = pins_of(options).or_newest(Projects(isolated=options.isolated).of(None))
+    release, reason = pin = pins_of(options).or_newest()
     first, *others = kinds = kinds_of(release)
     if others and not options.kind:
         raise UsageError(f"a KIND is required: {listed([*kinds, _ANY])}")

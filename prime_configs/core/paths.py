@@ -99,3 +99,19 @@ def leaves(value: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
             yield from leaves(item, (*path, index))
     else:
         yield path, value
+
+
+def with_value(holder: Any, path: KeyPath, value: Any) -> Any:
+    """A copy of `holder` with `value` at `path`, or without that key for ABSENT. Tables are made on the way."""
+    if not path:
+        return value
+    copy: Any = holder.copy() if isinstance(holder, (dict, list)) else {}
+    copy[path[0]] = with_value(child(holder, path[0]), path[1:], value)
+    if copy[path[0]] is ABSENT:
+        del copy[path[0]]
+    return copy
+
+
+def shared_depth(one: KeyPath, other: KeyPath) -> int:
+    """How many parts the two paths start with in common."""
+    return max(depth for depth in range(min(len(one), len(other)) + 1) if one[:depth] == other[:depth])

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from prime_configs.core.paths import ABSENT, KeyPath, leaves, starts_with
+from prime_configs.core.paths import ABSENT, KeyPath, leaves, starts_with, with_value
 from prime_configs.foreign.answers import Instance, Outcome
 from prime_configs.foreign.changes import part_of
-from prime_configs.foreign.trials import Trials, with_value, without
+from prime_configs.foreign.trials import Trials, without
 
 
 def dependencies(

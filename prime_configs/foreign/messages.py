@@ -12,7 +12,7 @@ from prime_configs.core.errors.finding import MOST_MENTIONS, Finding, Mention, m
 from prime_configs.core.errors.formatting import listed, nearest, shortened, shown, shown_key
 from prime_configs.core.errors.secrets import mask_line
 from prime_configs.core.errors.suggestions import key_hint, keys_here, union_of
-from prime_configs.core.paths import ABSENT, KeyPath, has_tables, lookup
+from prime_configs.core.paths import ABSENT, KeyPath, has_tables, lookup, starts_with, with_value
 from prime_configs.core.provenance import Record
 from prime_configs.core.schema.fields import fields_of, variant_of
 from prime_configs.core.schema.key_lookup import find_targets
@@ -22,7 +22,7 @@ from prime_configs.foreign.answers import Event, Outcome, Refusal, SourceLine
 from prime_configs.foreign.changes import Change, part_of
 from prime_configs.foreign.mistakes import SELECTORS, BrokenRule, Mistakes, by_suspicion, is_named
 from prime_configs.foreign.refusals import everything_in
-from prime_configs.foreign.trials import Trials, with_value
+from prime_configs.foreign.trials import Trials
 
 _LONGEST_MESSAGE = 600
 _MOST_RESPELT = 3
@@ -170,7 +170,7 @@ class Messages:
             return None  # A URL or a size, say, which reads differently once it is parsed.
 
         def persists(outcome: Outcome, left_out: KeyPath) -> bool | None:
-            if outcome.instance is None or path[: len(left_out)] == left_out:
+            if outcome.instance is None or starts_with(path, left_out):
                 return None
             return bool(part_of(outcome.instance, path) == change.result)
 

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from prime_configs.core.errors.field_errors import MISSING_KEY, MISSING_TAG, UNKNOWN_KEY, UNKNOWN_TAG
-from prime_configs.core.paths import ABSENT, KeyPath, has_tables, lookup, starts_with
+from prime_configs.core.paths import ABSENT, KeyPath, has_tables, lookup, starts_with, with_value
 from prime_configs.foreign.answers import Outcome, Refusal
 from prime_configs.foreign.refusals import Alternatives, WrittenKeys
-from prime_configs.foreign.trials import Trials, with_value, without
+from prime_configs.foreign.trials import Trials, without
 
 SELECTORS = ("id", "name", "type")
 """Keys that commonly choose a table's class, and so decide which other keys it has."""

@@ -65,15 +65,6 @@ def _entries(value: Any) -> list[tuple[str | int, Any]]:
     return [(at, item) for at, item in enumerate(value) if isinstance(item, dict)] if isinstance(value, list) else []
 
 
-def with_value(holder: Any, path: KeyPath, value: Any) -> Any:
-    """A copy of plain data in which `path` holds `value`. What is not on the way is shared."""
-    if not path:
-        return value
-    copy = holder.copy()
-    copy[path[0]] = with_value(holder[path[0]] if path[1:] else None, path[1:], value)
-    return copy
-
-
 def without(holder: Any, *paths: KeyPath) -> Any:
     """A copy of plain data that lacks these keys. A list's entry is emptied, so that the others stay in place."""
     if not isinstance(holder, (dict, list)):

@@ -118,6 +118,11 @@ class Layer:
             )
         return cls(document.data, at, document=document)
 
+    @classmethod
+    def of_maybe_empty(cls, document: Document, at: KeyPath = ()) -> "Layer":
+        """Like `of`, with an empty table for a file that holds nothing."""
+        return cls({}, at, document=document) if document.data is None else cls.of(document, at)
+
     def holds(self, path: KeyPath) -> bool:
         return starts_with(self.at, path) or self.get(path) is not ABSENT
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic
 from prime_configs.core.errors.formatting import shown_key
-from prime_configs.core.paths import ABSENT, KeyPath, child, is_index
+from prime_configs.core.paths import ABSENT, KeyPath, child, is_index, with_value
 from prime_configs.core.provenance import DEEPEST_NESTING, snapshot
 from prime_configs.core.tables import Variant
 from prime_configs.loading.layers import Layer
@@ -70,9 +70,7 @@ class Merge:
     def _onto(self, earlier: Any, layer: Layer, path: KeyPath) -> Any:
         """Merge the layer into `earlier`, the value at `path`, which is the layer's key or a table above it."""
         if len(path) == len(layer.at) or self._is_whole_file(layer):
-            value = self._value_of(layer)
-            for key in reversed(layer.at[len(path) :]):
-                value = {key: value}
+            value = with_value({}, layer.at[len(path) :], self._value_of(layer))
             return self._combine(earlier, value, path, layer)
         part = layer.at[len(path)]
         earlier = self._underneath(earlier, path)

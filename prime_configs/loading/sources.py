@@ -102,7 +102,7 @@ def _is_a_whole_config(stack: Stack, layer: Layer) -> bool:
 
 def _yaml_layer(stack: Stack, document: Document, at: KeyPath) -> Layer:
     """The layer for a YAML file, which may be empty or have a Hydra defaults list."""
-    layer = Layer({}, at, document=document) if document.data is None else Layer.of(document, at)
+    layer = Layer.of_maybe_empty(document, at)
     if isinstance(layer.get((*at, "defaults")), list) and not find_targets(stack.cls, (*at, "defaults")):
         layer.value = {key: value for key, value in layer.value.items() if key != "defaults"}
     return layer

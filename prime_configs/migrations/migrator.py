@@ -8,7 +8,7 @@ from prime_configs.core.engine.resolve import resolve_table
 from prime_configs.core.errors.diagnostic import Diagnostic
 from prime_configs.core.errors.finding import Finding
 from prime_configs.core.errors.formatting import listed, shown_key
-from prime_configs.core.paths import ABSENT, KeyPath, leaves, lookup, starts_with
+from prime_configs.core.paths import ABSENT, KeyPath, leaves, lookup, starts_with, with_value
 from prime_configs.core.tables import plain
 from prime_configs.loading.layers import Document, Layer
 from prime_configs.loading.locate import in_reading_order, locate
@@ -16,7 +16,7 @@ from prime_configs.loading.stack import Stack
 from prime_configs.migrations import report
 from prime_configs.migrations.defaults import changed_defaults, keep_defaults
 from prime_configs.migrations.options import Migration, Options
-from prime_configs.migrations.overlay import Overlay, merged, nested, resolved_values
+from prime_configs.migrations.overlay import Overlay, merge_of, merged, resolved_values
 from prime_configs.migrations.texts import file_text, flags_text
 from prime_configs.releases import KINDS, RELEASES
 from prime_configs.releases.detect.kind import Detection, detect_kind
@@ -76,7 +76,7 @@ class _Launch:
 
     def __init__(self, layers: Sequence[Layer], options: Options) -> None:
         self._layers, self._options = layers, options
-        whole, target = _merge_of(layers), options.target
+        whole, target = merge_of(layers), options.target
         name = next((layer.document.file or "" for layer in layers if layer.document and not layer.at), "")
         self._detection = Detection(options.kind) if options.kind else _detect_kind(whole, name, target)
         self._kind = self._detection.kind
@@ -100,7 +100,7 @@ class _Launch:
                 draft, manual = self._as_overlay_too(draft)
         if doubt := self._doubt_about_kind(draft, first):
             unchanged = Migration(document.text if document else "", self._kind, (), self._located([doubt]), ())
-            return _Outcome(unchanged, _merge_of(own))
+            return _Outcome(unchanged, merge_of(own))
 
         overlay = Overlay(draft, first, merged(*(outcome.table for outcome in lower)), options.allow_keys)
         if not manual and not any(outcome.migration.manual for outcome in lower):
@@ -138,7 +138,7 @@ class _Launch:
     def _draft(self, kind: str, first: int, *, partial: bool) -> Draft:
         layers, on_newer_base = list(self.stack.layers), False
         if first:
-            base, own = self._infer(_merge_of(layers[:first])).oldest, self._infer(_merge_of(layers[first:])).newest
+            base, own = self._infer(merge_of(layers[:first])).oldest, self._infer(merge_of(layers[first:])).newest
             on_newer_base = VERSIONS.index(base.name) > VERSIONS.index(own.name)
         target, source = self._options.target, self._source
         draft = Draft(
@@ -200,19 +200,13 @@ def _detect_kind(table: dict[str, Any], file_name: str, target: Revision) -> Det
     return detect_kind(table, file_name, dict.fromkeys([*RELEASES, target.name]))
 
 
-def _merge_of(layers: Sequence[Layer]) -> dict[str, Any]:
-    stack = Stack(None)
-    stack.add(*layers)
-    return stack.merged
-
-
 def _text_of(own: list[Layer], table: dict[str, Any], draft: Draft) -> tuple[str, list[Finding]]:
     """The new text, or the old one and what is in the way. For flags that need no change, it is empty."""
     document, at = own[0].document, own[0].at
     if document is None:
-        return "" if same(table, _merge_of(own)) else flags_text(table), []
+        return "" if same(table, merge_of(own)) else flags_text(table), []
     inner = lookup(table, at)
-    if inner is ABSENT or not same(table, nested(at, inner)):
+    if inner is ABSENT or not same(table, with_value({}, at, inner)):
         outside = [shown_key(path) for path, _ in leaves(table) if not starts_with(path, at)] or [shown_key(at)]
         problem = f"this file is the section {shown_key(at)}, and the migration needs {listed(outside, 'and')}"
         hint = "move its keys into the main file, and migrate again"

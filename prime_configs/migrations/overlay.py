@@ -1,12 +1,12 @@
 """The keys that one layer needs so that, on the migrated layers below it, it gives their migrated merge."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from prime_configs.core.engine.resolve import resolve_table
 from prime_configs.core.errors.finding import Finding
 from prime_configs.core.errors.formatting import shown_key
-from prime_configs.core.paths import ABSENT, KeyPath, leaves, lookup
+from prime_configs.core.paths import ABSENT, KeyPath, leaves, lookup, shared_depth, with_value
 from prime_configs.core.schema.key_lookup import find_targets
 from prime_configs.core.tables import NONE, Table, plain
 from prime_configs.loading.layers import Layer
@@ -35,7 +35,7 @@ class Overlay:
         # What a rule makes of "None" is better left to that rule, as it may be a random name.
         unset = [(path, NONE if self._is_unset_by_default(path) else value) for path, value in resets]
         for values in (unset, resets) if wanted is not None else ():
-            table = merged(self.table, *(nested(path, value) for path, value in values))
+            table = merged(self.table, *(with_value({}, path, value) for path, value in values))
             if same(wanted, resolved_values(self._draft, merged(self._below, table), self._allow_keys)):
                 self.table = table
                 self.notes += [self._note(*reset, "the base's value would win otherwise") for reset in values]
@@ -89,9 +89,7 @@ class Overlay:
             (*layer.at, *key) for layer in self._draft.layers[self._first :] for key, _ in leaves(layer.value)
         ]
         near = DraftKey(self._draft, path).written_at
-        return max(
-            own, key=lambda key: sum(key[: depth + 1] == near[: depth + 1] for depth in range(len(key))), default=()
-        )
+        return max(own, key=lambda key: shared_depth(key, near), default=())
 
 
 def resolved_values(draft: Draft, table: dict[str, Any], allow_keys: tuple[KeyPath, ...]) -> Any:
@@ -103,17 +101,16 @@ def resolved_values(draft: Draft, table: dict[str, Any], allow_keys: tuple[KeyPa
 
 
 def merged(*tables: dict[str, Any]) -> dict[str, Any]:
-    stack = Stack(None)
-    stack.add(*map(Layer, tables))
-    return stack.merged
-
-
-def nested(path: KeyPath, value: Any) -> Any:
-    """`value` inside a table for each part of `path`."""
-    return {path[0]: nested(path[1:], value)} if path else value
+    return merge_of([*map(Layer, tables)])
 
 
 def _for_toml(value: Any) -> Any:
     if isinstance(value, dict):
         return {name: _for_toml(inner) for name, inner in value.items()}
     return [_for_toml(item) for item in value] if isinstance(value, list) else NONE if value is None else value
+
+
+def merge_of(layers: Sequence[Layer]) -> dict[str, Any]:
+    stack = Stack(None)
+    stack.add(*layers)
+    return stack.merged

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 from prime_configs.core.errors.finding import Finding
 from prime_configs.core.errors.formatting import listed, printable, shown_key
-from prime_configs.core.paths import KeyPath, pattern_of
+from prime_configs.core.paths import KeyPath, pattern_of, shared_depth
 from prime_configs.core.schema.fields import walk_keys
 from prime_configs.core.schema.key_lookup import find_targets
 from prime_configs.core.schema.section import Section
-from prime_configs.releases import KINDS, RELEASES, ForeignRelease, schema_for
+from prime_configs.releases import KINDS, NEWEST, ForeignRelease, schema_for
 from prime_configs.releases.checkout.checkout import Checkout
 from prime_configs.releases.checkout.git import GitError, git, is_repository
 
@@ -30,7 +30,7 @@ class Removal(NamedTuple):
 def with_history(finding: Finding, kind: str, checkout: ForeignRelease) -> Finding:
     """For an unknown key. One that neither git nor the newest built-in release knows is left as the typo that it is."""
     path, schema = pattern_of(finding.path), checkout.schema(kind)
-    earlier = _declared_defaults(schema_for(kind, list(RELEASES)[-1])) if kind in KINDS else {}
+    earlier = _declared_defaults(schema_for(kind, NEWEST)) if kind in KINDS else {}
     if "env" in path[:-1]:  # There the keys are a plugin's, whatever prime-rl's own classes have.
         return finding
     holders = [cls for target in find_targets(schema, finding.path[:-1]) for cls in target.shape.sections]
@@ -65,7 +65,7 @@ def _likeness(old: KeyPath, new: KeyPath, added: frozenset[str]) -> tuple[float,
     section_words = {word for part in new[-2:-1] for word in str(part).split("_")}
     shared = len(old_words & (new_words | section_words)) / len(old_words | new_words)
     score = shared + (new[-1] in added) / 2 if shared >= 1 / 3 or (new[-1] in added and new[:-1] == old[:-1]) else 0
-    return score, sum(old[: depth + 1] == new[: depth + 1] for depth in range(len(old)))
+    return score, shared_depth(old, new)
 
 
 def _removals(checkout: Checkout, name: str) -> list[Removal]:

@@ -8,7 +8,7 @@ from prime_configs.core.paths import ABSENT, KeyPath, as_path, leaves, lookup, m
 from prime_configs.core.schema.fields import walk_keys
 from prime_configs.core.schema.section import Section
 from prime_configs.core.tables import NONE
-from prime_configs.releases import RELEASES, kinds_of
+from prime_configs.releases import NEWEST, kinds_of
 from prime_configs.releases.old_keys.draft import Draft, same
 from prime_configs.releases.old_keys.keys import DraftKey
 from prime_configs.releases.old_keys.revisions import VERSIONS, Milestone, Revision, revision_of
@@ -47,7 +47,7 @@ def _baseline(draft: Draft) -> Revision | None:
     if target.version is not None:
         return None
     if source.version is not None:
-        source, is_later = revision_of(list(RELEASES)[-1]), source.reached(Milestone(VERSIONS[-1]))
+        source, is_later = revision_of(NEWEST), source.reached(Milestone(VERSIONS[-1]))
         if is_later or not target.reached(Milestone(str(source.version))):
             return None
     return source if draft.kind in kinds_of(source.name) else None

@@ -32,6 +32,7 @@ RELEASES = {
     )
 }
 """Oldest first."""
+NEWEST = list(RELEASES)[-1]
 
 KINDS = {
     "rl": "RLConfig",

@@ -12,7 +12,7 @@ from prime_configs.core.errors.formatting import listed, nearest, shown
 from prime_configs.loading.formats.text_files import read_text
 from prime_configs.loading.loader import Policy
 from prime_configs.loading.markers import is_marked_partial, markers_in
-from prime_configs.releases import RELEASES, Pin
+from prime_configs.releases import NEWEST, RELEASES, Pin
 from prime_configs.releases.detect.files import configs_in
 from prime_configs.releases.detect.launch import Launch
 from prime_configs.releases.detect.release import Verdict, judge
@@ -134,7 +134,7 @@ def release_of_example(config: NamedConfig) -> str | None:
 
 def nearest_built_in(release: str) -> str:
     """The release whose examples suit `release` best. For a checkout, that is taken to be the newest."""
-    return release if release in RELEASES else list(RELEASES)[-1]
+    return release if release in RELEASES else NEWEST
 
 
 def find_config_for(release: str, name: str, search_dirs: Iterable[Folder] = ()) -> NamedConfig:

@@ -2,15 +2,14 @@
 
 import re
 import textwrap
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple, TypeVar
 
-from prime_configs.core.errors.formatting import A_SECTION, listed, printable, shown
+from prime_configs.core.errors.formatting import A_SECTION, printable, shown
 
 T = TypeVar("T")
 
 _FEWEST_FOLDED = 4
-_MOST_NAMED = 6
 _NOTES_COLUMN = 54
 _ENTRY = r"\[[^\]]*\]|(?<=\.)\d+(?=\.|$)"
 
@@ -55,12 +54,6 @@ class Page(NamedTuple):
             return [line]
         below = " " * (indent + hanging)
         return textwrap.wrap(line, self.width, subsequent_indent=below, break_long_words=False, break_on_hyphens=False)
-
-
-def some_of(names: Sequence[str]) -> str:
-    """`a, b and c`, ending in a count if there are many."""
-    more = [f"{len(names) - _MOST_NAMED} more"] * (len(names) > _MOST_NAMED)
-    return listed([*names[:_MOST_NAMED], *more], "and")
 
 
 def folded(items: Iterable[T], path_of: Callable[[T], str], gist: Callable[[T], Any]) -> Iterator[tuple[str, T, int]]:

@@ -7,9 +7,9 @@ import pytest
 import tomli
 
 from prime_configs import check, migrate, schema_for
-from prime_configs.core.paths import as_path
+from prime_configs.core.paths import as_path, with_value
 from prime_configs.loading.saving.toml_writer import write_toml
-from prime_configs.migrations.overlay import merged, nested
+from prime_configs.migrations.overlay import merged
 
 MODEL = "[model]\nname = 'Qwen/Qwen3-4B'\n[trainer]\n[inference]\n"
 BASE = MODEL + "[[orchestrator.train.env]]\nid = 'a'\n"
@@ -55,7 +55,9 @@ def random_layers(random, groups, overlays):
     keys = [key for group in random.sample(groups, random.randint(1, 2)) for key in group.items()]
 
     def layer(share):
-        return merged(*(nested(as_path(key), random.choice(values)) for key, values in keys if random.random() < share))
+        return merged(
+            *(with_value({}, as_path(key), random.choice(values)) for key, values in keys if random.random() < share)
+        )
 
     return [merged(tomli.loads(BASE), layer(0.9)), *(layer(0.7) for _ in range(overlays))]
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from prime_configs.core.paths import SCALARS
 from prime_configs.core.provenance import DEEPEST_NESTING
-from prime_configs.core.schema.fields import fields_of
+from prime_configs.core.schema.fields import fields_of, variant_of
 from prime_configs.core.schema.shapes import Shape
 
 
@@ -24,8 +24,8 @@ def attributes_as_table(shape: Shape, value: Any, depth: int = 0) -> Any:
             return value
         return {key: attributes_as_table(shape.entry, inner, depth + 1) for key, inner in value.items()}
 
-    tag = shape.tag and (value.get(shape.tag) if isinstance(value, dict) else getattr(value, shape.tag, None))
-    cls = shape.variants.get(tag) if isinstance(tag, (str, int)) else None if shape.tag else shape.sections[0]
+    tag = getattr(value, shape.tag, None) if shape.tag and not isinstance(value, dict) else None
+    cls = variant_of(shape, value, tag)
     if cls is None:
         return value
     table = dict(value) if isinstance(value, dict) else {}

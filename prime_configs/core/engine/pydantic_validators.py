@@ -50,9 +50,8 @@ def through_init(builder: Building, fields: Fields, table: Table, path: KeyPath)
     table.original = ABSENT
     try:
         inspect.signature(section.__init__).bind(**data)  # type: ignore[misc]
-    except (
-        TypeError
-    ):  # These are not its arguments, but they may be the keys that it made of them, and that were saved.
+    except TypeError:
+        # These are not its arguments, but they may be the keys that it made of them, and that were saved.
         return builder.read(fields, table, path)
 
     def build(keys: dict[str, Any]) -> Section:
@@ -181,9 +180,8 @@ def _adopt_default(builder: Building, values: dict[str, Any], key: Key, path: Ke
     default = snapshot(values[key.name])
     if key.may_vary and not key.needs_other_keys:
         builder.record.drawn[path] = default
-    if (
-        key.shape.nested and type(default) not in SCALARS
-    ):  # pydantic's may be shared between configs, and rules are about to edit this one.
+    if key.shape.nested and type(default) not in SCALARS:
+        # pydantic's may be shared between configs, and rules are about to edit this one.
         values[key.name] = builder.value(key.shape, tracked(default, None), path, None)
         if values[key.name] is ABSENT:
             del values[key.name]

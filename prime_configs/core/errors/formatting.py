@@ -1,6 +1,6 @@
 """Users' keys and values as they appear in messages: short, printable and without secrets."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import Enum
 from itertools import islice
 from pathlib import PurePath
@@ -62,3 +62,9 @@ def nearest(word: str, candidates: Iterable[str], cutoff: float = 0.7) -> str | 
     from prime_configs.core.errors.spelling import vocabulary_of
 
     return vocabulary_of(tuple(candidates)).nearest(word, cutoff)
+
+
+def some_of(names: Sequence[str], most: int = 6) -> str:
+    """`a, b and c`, ending in a count if there are more than `most`."""
+    more = [f"{len(names) - most} more"] * (len(names) > most)
+    return listed([*names[:most], *more], "and")

@@ -32,9 +32,8 @@ _is_on = False
 def install() -> None:
     global _is_on
     sys.addaudithook(_check)
-    with contextlib.suppress(
-        ImportError
-    ):  # multiprocessing starts its processes with this, which Python does not audit.
+    # multiprocessing starts its processes with this, which Python does not audit.
+    with contextlib.suppress(ImportError):
         vars(importlib.import_module("_posixsubprocess"))["fork_exec"] = lambda *arguments: _check("os.fork", ())
     _is_on = True
 

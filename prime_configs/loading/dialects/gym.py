@@ -10,12 +10,12 @@ from typing import Any
 
 from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic
 from prime_configs.core.errors.formatting import listed, shown
-from prime_configs.core.paths import ABSENT, KeyPath, child
+from prime_configs.core.paths import ABSENT, KeyPath, child, with_value
 from prime_configs.core.provenance import snapshot
 from prime_configs.loading.dialects.gym_directives import apply_directives
 from prime_configs.loading.dialects.hydra.command_line import Words
 from prime_configs.loading.dialects.hydra.compose import add_overrides
-from prime_configs.loading.dialects.paths import follow, with_value
+from prime_configs.loading.dialects.paths import follow
 from prime_configs.loading.flags.parser import RootFile
 from prime_configs.loading.formats.text_files import similar_file
 from prime_configs.loading.layers import Document, Layer, Source
@@ -100,7 +100,7 @@ class _Includes:
         if isinstance(source, (str, os.PathLike)):
             source = self._stack.read(os.fspath(source))
         if isinstance(source, Document):
-            return Layer({}, document=source) if source.data is None else Layer.of(source)
+            return Layer.of_maybe_empty(source)
         if not isinstance(source, Mapping):
             raise TypeError(f"a layer is a path or a mapping, not {type(source).__name__}")
         return Layer(snapshot(source))

@@ -1,8 +1,8 @@
-"""Reading and replacing the value at a path of a merged table whose references are not resolved yet."""
+"""Reading the value at a path of a merged table whose references are not resolved yet."""
 
 from typing import Any
 
-from prime_configs.core.paths import ABSENT, KeyPath, child, is_index
+from prime_configs.core.paths import KeyPath, child, is_index
 from prime_configs.loading.limits import Budget, Overspent
 from prime_configs.loading.references.evaluation import Evaluator, Found
 from prime_configs.loading.references.marks import has_reference
@@ -29,14 +29,3 @@ def follow(table: dict[str, Any], path: KeyPath, stack: Stack) -> Found | None:
 def key_in(holder: Any, part: str | int) -> str | int:
     """`part`, as an index if `holder` is a list."""
     return int(part) if isinstance(holder, list) and is_index(str(part)) else part
-
-
-def with_value(holder: Any, path: KeyPath, value: Any) -> Any:
-    """A copy of `holder` with `value` at `path`, or without that key for ABSENT. Tables are made on the way."""
-    if not path:
-        return value
-    copy: Any = holder.copy() if isinstance(holder, (dict, list)) else {}
-    copy[path[0]] = with_value(child(holder, path[0]), path[1:], value)
-    if copy[path[0]] is ABSENT:
-        del copy[path[0]]
-    return copy

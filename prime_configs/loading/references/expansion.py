@@ -46,13 +46,13 @@ class Expansion:
         except Overspent as excess:
             message = f"references expand to {excess}"
             evaluator.findings.append(Finding("error", "too-large", message, evaluator.current, at_value=True))
-        missing = needed = list(_missing_paths(self.written, ()))
+        needed, unread = list(_missing_paths(self.written, ())), []
         if dialect == "hydra":
             self.unresolved = {path for path in self.unresolved if not is_missing(lookup(self.table, path))}
             # A reference also fails, without needing any one key, if it pastes a table that holds a `???`.
             if evaluator.needed or evaluator.findings or not self.unresolved:
-                needed = [path for path in missing if path in evaluator.needed]
-        unread = [] if needed is missing else [path for path in missing if path not in evaluator.needed]
+                unread = [path for path in needed if path not in evaluator.needed]
+                needed = [path for path in needed if path in evaluator.needed]
         self.findings = [*_missing(needed, "error", dialect), *_missing(unread, "note", dialect), *evaluator.findings]
 
     def secret_texts(self) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """Puts headers and statements where a person would, in the style of the text around them."""
 
-from prime_configs.core.paths import KeyPath, starts_with
+from prime_configs.core.paths import KeyPath, shared_depth, starts_with
 from prime_configs.loading.saving.toml_writer import format_key
 from prime_configs.migrations.toml_edit.render import render_blocks
 from prime_configs.migrations.toml_edit.tree import Container, Statement, comments_in, read_blocks
@@ -93,19 +93,19 @@ class EditedText:
 
     def _after_relatives(self, path: KeyPath, source: Container | None) -> int:
         """Below the header of the nearest table above it, or else below the last of its siblings."""
-        depth = max(_shared_depth(block.path, path) for block in self.blocks)
+        depth = max(shared_depth(block.path, path) for block in self.blocks)
         # A top-level table that was made of top-level keys stays near them. Any other goes last.
         if (parent := self.containers.get(path[:depth])) and (depth or source is parent):
             later = range(self.blocks.index(parent) + 1, len(self.blocks))
             return next((index for index in later if not self.blocks[index].is_new), len(self.blocks))
-        return max(i for i, block in enumerate(self.blocks) if _shared_depth(block.path, path) == depth) + 1
+        return max(i for i, block in enumerate(self.blocks) if shared_depth(block.path, path) == depth) + 1
 
 
 def _index_for(path: KeyPath, destination: Container) -> int:
     kept = [index for index, other in enumerate(destination.statements) if not other.is_removed]
     if destination.kind == "list":
         return next((index for index in kept if destination.statements[index].path > path), len(destination.statements))
-    depths = [_shared_depth(other.path, path) for other in destination.statements]
+    depths = [shared_depth(other.path, path) for other in destination.statements]
     best = max(depths, default=0)
     if path[-1] in _TAGS and best == len(path) - 1:
         return depths.index(best) if best > len(destination.path) else 0
@@ -120,7 +120,3 @@ def _respelled(statement: Statement, names: KeyPath) -> str | None:
         return None
     spellings = dict(statement.parts)
     return ".".join(spellings.get(name) or format_key(name) for name in map(str, names))
-
-
-def _shared_depth(one: KeyPath, other: KeyPath) -> int:
-    return max(depth for depth in range(min(len(one), len(other)) + 1) if one[:depth] == other[:depth])

@@ -112,25 +112,25 @@ def disaggregation(rl: BaseRLConfig) -> BaseDisaggregatedDeploymentConfig | None
 
 
 def disaggregated_nodes_add_up(rl: BaseRLConfig) -> Outcomes:
-    fields = disaggregation(rl)
-    if fields and rl.deployment.type == "multi_node":
-        nodes = sum(fields.nodes_by_role.values())
+    layout = disaggregation(rl)
+    if layout and rl.deployment.type == "multi_node":
+        nodes = sum(layout.nodes_by_role.values())
         if rl.deployment.num_infer_nodes != nodes:
-            keys = (f"inference.deployment.{key}" for key in fields.__node_keys__)
+            keys = (f"inference.deployment.{key}" for key in layout.__node_keys__)
             message = "num_infer_nodes must be the prefill and decode nodes together"
             yield reject(message, INFER_NODES, *keys, hint=f"set it to {shown(nodes)}")
 
 
 def label_metrics_by_role(rl: BaseRLConfig, servers_per_node: int, *sources: str) -> Outcomes:
-    fields, key = disaggregation(rl), "orchestrator.inference_metrics_roles"
-    if fields is None or rl.deployment.type != "multi_node" or is_written(rl, key):
+    layout, key = disaggregation(rl), "orchestrator.inference_metrics_roles"
+    if layout is None or rl.deployment.type != "multi_node" or is_written(rl, key):
         return
-    sources = (*(f"inference.deployment.{key}" for key in fields.__node_keys__), REPLICAS, *sources)
+    sources = (*(f"inference.deployment.{key}" for key in layout.__node_keys__), REPLICAS, *sources)
     replicas = rl.deployment.num_infer_replicas
-    if sum(fields.nodes_by_role.values()) * max(servers_per_node, 1) * replicas > _MOST_POLLED_SERVERS:
+    if sum(layout.nodes_by_role.values()) * max(servers_per_node, 1) * replicas > _MOST_POLLED_SERVERS:
         yield reject(f"inference would have over {_MOST_POLLED_SERVERS:,} servers", *sources, code="too-large")
         return
-    roles = [role for role, nodes in fields.nodes_by_role.items() for _ in range(nodes * servers_per_node)]
+    roles = [role for role, nodes in layout.nodes_by_role.items() for _ in range(nodes * servers_per_node)]
     yield derive(key, roles * replicas, *sources, why="each polled server is a prefill or a decode one")
 
 

@@ -8,7 +8,7 @@ from prime_configs.core.errors.fix import Fix
 from prime_configs.core.errors.formatting import listed, shown
 from prime_configs.core.paths import KeyPath
 from prime_configs.core.schema.key_lookup import OPEN, Target, find_targets
-from prime_configs.releases import KINDS, RELEASES, kinds_of, schema_for
+from prime_configs.releases import KINDS, NEWEST, RELEASES, kinds_of, schema_for
 from prime_configs.releases.detect.later_keys import is_later_key, is_later_value
 from prime_configs.releases.old_keys.messages import explain_old_key
 from prime_configs.releases.old_keys.revisions import VERSIONS, Milestone, revision_of
@@ -17,18 +17,17 @@ _schema_for = functools.lru_cache(maxsize=32)(schema_for)
 
 
 def explain_unknown(kind: str, release: str, path: KeyPath, value: Any) -> Explanation | None:
-    newest = list(RELEASES)[-1]
     known = explain_old_key(kind, release, path, value) or _known_elsewhere(kind, release, path, value)
     if is_later_value(path, value):
-        reason = f"= {shown(value, path)} is from a prime-rl newer than {newest}"
+        reason = f"= {shown(value, path)} is from a prime-rl newer than {NEWEST}"
         return Explanation("other-release", reason, fix=Fix(needs_checkout=True))
     if _declared(kind, release, _first_entries(path)):
         return known
     if not is_later_key(kind, path):
-        return known or _known_in_between(kind, release, newest, path, value)
+        return known or _known_in_between(kind, release, path, value)
     if known:
-        return known._replace(reason=f"{known.reason} (a prime-rl newer than {newest} has it again)")
-    return Explanation("other-release", f"is from a prime-rl newer than {newest}", fix=Fix(needs_checkout=True))
+        return known._replace(reason=f"{known.reason} (a prime-rl newer than {NEWEST} has it again)")
+    return Explanation("other-release", f"is from a prime-rl newer than {NEWEST}", fix=Fix(needs_checkout=True))
 
 
 def explain_unknown_to_checkout(kind: str, checkout: str, path: KeyPath, value: Any) -> Explanation | None:
@@ -38,26 +37,26 @@ def explain_unknown_to_checkout(kind: str, checkout: str, path: KeyPath, value: 
         return known
     if find_targets(schema_for(kind, checkout), path):
         return None
-    newest, reached = list(RELEASES)[-1], revision_of(checkout).reached
-    is_in_newest = bool(_declared(kind, newest, _first_entries(path))) and not reached(Milestone(f"{newest}.0"))
+    reached = revision_of(checkout).reached
+    is_in_newest = bool(_declared(kind, NEWEST, _first_entries(path))) and not reached(Milestone(f"{NEWEST}.0"))
     if is_in_newest or (is_later_key(kind, path) and not reached(Milestone(VERSIONS[-1]))):
         hint = "update the checkout, or name a later revision as PATH@REV"
         return Explanation("other-release", f"is from a prime-rl newer than {checkout}", hint)
     return None
 
 
-def _known_in_between(kind: str, release: str, newest: str, path: KeyPath, value: Any) -> Explanation | None:
-    """Explains a key that was added after `release`, and removed or moved with its section by `newest`."""
-    if release == newest:
+def _known_in_between(kind: str, release: str, path: KeyPath, value: Any) -> Explanation | None:
+    """Explains a key that was added after `release`, and removed or moved with its section by the newest one."""
+    if release == NEWEST:
         return None
     moved: KeyPath = ()
     for part in path:
-        old = explain_old_key(kind, newest, (*moved, part), value)
+        old = explain_old_key(kind, NEWEST, (*moved, part), value)
         moved = old.fix.new_key if old and old.fix and old.fix.same_value else (*moved, part)
-    if not (old or _declared(kind, newest, _first_entries(moved))):
+    if not (old or _declared(kind, NEWEST, _first_entries(moved))):
         return None
     return Explanation(
-        "other-release", f"is from a prime-rl between {release} and {newest}", fix=Fix(migrate_to=newest)
+        "other-release", f"is from a prime-rl between {release} and {NEWEST}", fix=Fix(migrate_to=NEWEST)
     )
 
 

@@ -8,7 +8,7 @@ from prime_configs.core.errors.fix import Fix
 from prime_configs.core.errors.formatting import shown, shown_key
 from prime_configs.core.paths import KeyPath, as_path, matches, pattern_of
 from prime_configs.core.tables import NONE
-from prime_configs.releases import RELEASES
+from prime_configs.releases import NEWEST
 from prime_configs.releases.old_keys.revisions import Revision, revision_of
 from prime_configs.releases.old_keys.steps import Move, Rewrite, Step
 from prime_configs.releases.old_keys.versions import steps_to
@@ -49,7 +49,7 @@ def was_known(kind: str, path: KeyPath) -> bool:
 
 @functools.cache
 def _old_paths(kind: str) -> set[KeyPath]:
-    steps = [step for step in steps_to(revision_of(list(RELEASES)[-1])) if not step.old_values]
+    steps = [step for step in steps_to(revision_of(NEWEST)) if not step.old_values]
     return {(*at.path, *as_path(key)) for step in steps for at in step.scope if at.kind == kind for key in step.keys}
 
 

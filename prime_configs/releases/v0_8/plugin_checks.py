@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.engine.resolve import resolve_table
-from prime_configs.core.errors.formatting import listed, nearest, shown, shown_key
+from prime_configs.core.errors.formatting import listed, nearest, shown, shown_key, some_of
 from prime_configs.core.paths import KeyPath, lookup
 from prime_configs.core.provenance import snapshot, trace_of
 from prime_configs.core.pydantic_compat import fields_in
@@ -93,8 +93,7 @@ def note_what_is_unchecked(root: BaseConfig) -> Iterator[RuleMessage]:
     unknown = (plugin for env in envs for plugin in _plugin_tables(env) if plugin.keys is None)
     keys = (("env", *plugin.path, name) for plugin in unknown for name in plugin.own_names)
     if names := list(dict.fromkeys(map(shown_key, keys))):
-        more = [f"{len(names) - _MOST_NAMED} more"] * (len(names) > _MOST_NAMED)
-        message = f"keys that belong to plugins are not checked: {listed(names[:_MOST_NAMED] + more, 'and')}"
+        message = f"keys that belong to plugins are not checked: {some_of(names, _MOST_NAMED)}"
         yield RuleMessage("note", "unchecked", message, (), None)
 
 

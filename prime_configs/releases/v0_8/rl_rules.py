@@ -54,18 +54,18 @@ def transports_agree(rl: RLConfig) -> Outcomes:
 def count_inference_nodes(rl: RLConfig) -> Outcomes:
     if rl.deployment.type != "multi_node":
         return
-    fields = rl.inference.deployment if rl.inference else None
+    layout = rl.inference.deployment if rl.inference else None
     keys: tuple[str, ...] = ("type",)
-    if fields is None or fields.type == "single_node":
-        nodes = int(fields is not None)
-    elif fields.type == "multi_node":
-        nodes, keys = fields.num_nodes, ("num_nodes",)
+    if layout is None or layout.type == "single_node":
+        nodes = int(layout is not None)
+    elif layout.type == "multi_node":
+        nodes, keys = layout.num_nodes, ("num_nodes",)
     else:
-        nodes, keys = sum(fields.nodes_by_role.values()), fields.__node_keys__
-    sources = [f"inference.deployment.{key}" for key in keys] if fields else ["inference"]
+        nodes, keys = sum(layout.nodes_by_role.values()), layout.__node_keys__
+    sources = [f"inference.deployment.{key}" for key in keys] if layout else ["inference"]
     if rl.deployment.num_infer_nodes is None:
         yield derive(sizing.INFER_NODES, nodes, *sources, why="it is what the inference section needs", quiet=True)
-    elif fields and fields.type == "multi_node" and rl.deployment.num_infer_nodes != nodes:
+    elif layout and layout.type == "multi_node" and rl.deployment.num_infer_nodes != nodes:
         message = "num_infer_nodes must be the inference deployment's num_nodes"
         yield reject(message, sizing.INFER_NODES, *sources, hint="delete num_infer_nodes")
 

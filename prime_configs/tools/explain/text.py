@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from prime_configs.core.errors.formatting import shortened
+from prime_configs.core.errors.formatting import shortened, some_of
 from prime_configs.tools.explain.origins import Origin
-from prime_configs.tools.pages import Page, folded, some_of
+from prime_configs.tools.pages import Page, folded
 from prime_configs.tools.summary.memory_text import memory_lines
 from prime_configs.tools.summary.text import run_lines
 

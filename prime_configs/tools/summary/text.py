@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 
-from prime_configs.core.errors.formatting import shortened, shown
+from prime_configs.core.errors.formatting import shortened, shown, some_of
 from prime_configs.launch.run import Nodes
-from prime_configs.tools.pages import Page, some_of
+from prime_configs.tools.pages import Page
 from prime_configs.tools.summary.summary import Summary
 
 _LABELS = 12

@@ -9,7 +9,7 @@ from typing import Any, Generic, Literal, NamedTuple
 
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic
-from prime_configs.core.errors.formatting import listed, printable, shown, shown_key
+from prime_configs.core.errors.formatting import listed, printable, shown, shown_key, some_of
 from prime_configs.core.errors.secrets import MASK, masked
 from prime_configs.core.paths import as_path
 from prime_configs.launch.checks.runner import check_launch, not_yet_said
@@ -196,8 +196,7 @@ def _each_once(points: Sequence[Point[Any]]) -> Iterator[Diagnostic]:
         for item in point.diagnostics:
             found.setdefault((item.code, item.message, item.path), (item, []))[1].append(point.name)
     for item, names in found.values():
-        more = [f"{len(names) - _MOST_NAMED} more"] * (len(names) > _MOST_NAMED)
-        where = "every point" if len(names) >= len(points) else listed([*names[:_MOST_NAMED], *more], "and")
+        where = "every point" if len(names) >= len(points) else some_of(names, _MOST_NAMED)
         yield replace(item, related=(*item.related, f"in {where}"))
 
 

@@ -158,7 +158,7 @@ def _more_folders(stack: Stack, primary: Document | None, overrides: list[Overri
 def _layer(included: Included, *, is_primary: bool) -> Layer:
     """The file's own keys, less those that are addressed to Hydra."""
     document, package = included
-    layer = Layer({}, package, document=document) if document.data is None else Layer.of(document, package)
+    layer = Layer.of_maybe_empty(document, package)
     if isinstance(layer.value, dict):
         own: dict[str, Any] = {key: value for key, value in layer.value.items() if key != "defaults"}
         settings = {} if package else own.pop("hydra", {})

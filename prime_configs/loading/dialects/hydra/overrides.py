@@ -5,11 +5,11 @@ from typing import Any
 
 from prime_configs.core.errors.diagnostic import ConfigError
 from prime_configs.core.errors.formatting import listed, nearest, shown, shown_key
-from prime_configs.core.paths import ABSENT, KeyPath, child, lookup
+from prime_configs.core.paths import ABSENT, KeyPath, child, lookup, with_value
 from prime_configs.core.schema.fields import fields_of
 from prime_configs.core.schema.key_lookup import find_targets
 from prime_configs.loading.dialects.hydra.syntax import Override
-from prime_configs.loading.dialects.paths import follow, key_in, with_value
+from prime_configs.loading.dialects.paths import follow, key_in
 from prime_configs.loading.flags.values import Word, read_words
 from prime_configs.loading.layers import Layer
 from prime_configs.loading.references.evaluation import Found
