@@ -45,8 +45,8 @@ def with_objects(value: Any, *, rebuild: bool = True) -> Any:
 
 def is_misplaced(table: Table, cls: type[Section], path: KeyPath) -> bool:
     """Whether an object of an unrelated class was passed for a `cls`. A base class fits, for the sake of `extend`."""
-    original = original_of(table) if table.source == path else None
-    return original is not None and not (isinstance(original, cls) or issubclass(cls, type(original)))
+    fits = isinstance(table.original, cls) or issubclass(cls, type(table.original))
+    return table.source == path and not fits and original_of(table) is not None
 
 
 def has_hooks(section: Section) -> bool:

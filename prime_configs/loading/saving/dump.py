@@ -59,7 +59,10 @@ def dumps(config: BaseConfig, resolved: bool = False, *, format: Literal["toml",
         from prime_configs.loading.saving.yaml_writer import write_yaml
 
         return write_yaml(cls, table)
-    return to_toml(table)
+
+    from prime_configs.loading.saving.toml_writer import write_toml
+
+    return write_toml(table)
 
 
 def dump(config: BaseConfig, path: str | os.PathLike[str], resolved: bool = False) -> None:

@@ -27,7 +27,7 @@ def tree_at(repository: str, revision: str) -> Tree:
                 f"{repository} has no revision {shown(revision)}", f"fetch it: git -C {repository} fetch --tags"
             )
         links = {path: pinned for mode, pinned, _, path in _entries(repository, commit) if mode == "160000"}
-        folders = {path: _submodule(repository, commit, path, pinned) for path, pinned in links.items()}
+        folders = _submodules(repository, commit, links) if links else {}
         root = _extracted(repository, commit)
     except GitError as error:
         raise refusal(f"{repository} cannot be read: {error}") from None
@@ -37,15 +37,19 @@ def tree_at(repository: str, revision: str) -> Tree:
     )
 
 
-def _submodule(repository: str, commit: str, path: str, pinned: str) -> str | None:
+def _submodules(repository: str, commit: str, links: dict[str, str]) -> dict[str, str | None]:
+    """The folder of each submodule in `links`, which has their paths and pinned commits."""
+    shared = git(repository, "rev-parse", "--git-common-dir").decode().strip()
+    common, names = os.path.abspath(os.path.join(repository, shared)), _names(repository, commit)
+    return {path: _submodule(repository, common, path, names.get(path, []), pinned) for path, pinned in links.items()}
+
+
+def _submodule(repository: str, common: str, path: str, names: list[str], pinned: str) -> str | None:
     """The folder with the submodule's files. One that git does not manage stands in as it is."""
     in_work_tree = os.path.abspath(os.path.join(repository, path))
-    common = os.path.abspath(
-        os.path.join(repository, git(repository, "rev-parse", "--git-common-dir").decode().strip())
-    )
     # A `git worktree` has its submodules' objects in the main work tree, or in the git directory that they share.
     places = [in_work_tree, os.path.join(os.path.dirname(common), path)]
-    places += (os.path.join(common, "modules", name) for name in (path, *_names(repository, commit, path)))
+    places += (os.path.join(common, "modules", name) for name in (path, *names))
     stores = list(filter(is_repository, dict.fromkeys(places)))
     for store in stores:
         if commit_of(store, pinned):
@@ -56,14 +60,16 @@ def _submodule(repository: str, commit: str, path: str, pinned: str) -> str | No
     return in_work_tree if not stores and os.path.isdir(in_work_tree) and os.listdir(in_work_tree) else None
 
 
-def _names(repository: str, commit: str, path: str) -> list[str]:
-    """What the revision calls the submodule at `path`. git keeps its objects under that name."""
+def _names(repository: str, commit: str) -> dict[str, list[str]]:
+    """What the revision calls the submodule at each path. git keeps its objects under that name."""
     try:
         listing = git(repository, "config", "--blob", f"{commit}:.gitmodules", "--get-regexp", r"\.path$").decode()
     except GitError:
-        return []
-    settings = (line.partition(".path ") for line in listing.splitlines())
-    return [key.removeprefix("submodule.") for key, _, value in settings if value == path]
+        return {}
+    names: dict[str, list[str]] = {}
+    for key, _, path in (line.partition(".path ") for line in listing.splitlines()):
+        names.setdefault(path, []).append(key.removeprefix("submodule."))
+    return names
 
 
 def _entries(repository: str, commit: str) -> list[tuple[str, str, str, str]]:

@@ -57,17 +57,19 @@ def judge(launch: Launch, kind: str | None, pin: Pin | None, policy: Policy) -> 
 
     releases = [pin.release] if pin else list(reversed(RELEASES))
     detection = Detection(kind) if kind else launch.detect_kind(releases)
+    file, doubt = next(iter(launch.named_files), None), detection.doubt
+    doubts = [Diagnostic(doubt.severity, doubt.code, doubt.message, file=file, hint=doubt.hint)] if doubt else []
     if pin and isinstance(pin.release, ForeignRelease) and detection.guessed_among:
         verdicts = [judge(launch, guess, pin, policy) for guess in detection.guessed_among]
         if len(accepted := [verdict for verdict in verdicts if verdict.ok]) == 1:
             return accepted[0]
+        return replace(verdicts[0], diagnostics=(*verdicts[0].diagnostics, *doubts))
     stacks = functools.cache(lambda release: launch.stack(schema_for(detection.kind, release)))
 
     def attempt(release: str, *, verdict_only: bool = False) -> Report[BaseConfig]:
         return resolve(schema_for(detection.kind, release), stacks(release), policy, verdict_only=verdict_only)
 
     notes = list(pin.release.caveats) if pin and isinstance(pin.release, ForeignRelease) else []
-    file = next(iter(launch.named_files), None)
     if pin:
         release, reason, report = pin.release, pin.reason, attempt(pin.release)
     elif accepting := next(((r, report) for r in releases if (report := attempt(r, verdict_only=True)).ok), None):
@@ -79,10 +81,8 @@ def judge(launch: Launch, kind: str | None, pin: Pin | None, policy: Policy) -> 
     else:
         release, report = min(((r, attempt(r)) for r in releases), key=lambda pair: _misfit(*pair))
         reason = "the one that it fits best"
-    if doubt := detection.doubt:
-        notes.append(Diagnostic(doubt.severity, doubt.code, doubt.message, file=file, hint=doubt.hint))
 
-    diagnostics = (*(with_overlay_hint(report.diagnostics) if file else report.diagnostics), *notes)
+    diagnostics = (*(with_overlay_hint(report.diagnostics) if file else report.diagnostics), *notes, *doubts)
     return Verdict(
         launch, report.ok, diagnostics, detection.kind, release, reason, policy.partial, report.config, stacks(release)
     )

@@ -48,16 +48,21 @@ class ChangedDefault:
     def relied_on(self, draft: Draft) -> list[DraftKey]:
         """The keys of a migrated draft for which the change makes a difference."""
         keys = (section[self._spelling(draft.target)] for section in self._sections(draft))
-        return [key for key in keys if self.even_if_written or not key.exists]
+        return list(filter(self._is_relied_on, keys))
 
     def old_values(self, draft: Draft) -> list[tuple[DraftKey, Any]]:
         """What has to be written into a migrated draft so that it runs as before. Empty if nothing does that."""
-        found, spelling, relied_on = [], self._spelling(draft.target), set(self.relied_on(draft))
+        if self.keep is ABSENT:
+            return []
+        found, spelling = [], self._spelling(draft.target)
         for section in self._sections(draft):
-            if section[spelling] in relied_on and self.keep is not ABSENT:
+            if self._is_relied_on(section[spelling]):
                 values = self.keep(section) if callable(self.keep) else {spelling: self.keep}
                 found += [(section[key], value) for key, value in values.items() if not section[key].exists]
         return found
+
+    def _is_relied_on(self, key: DraftKey) -> bool:
+        return self.even_if_written or not key.exists
 
     def _sections(self, draft: Draft) -> list[DraftKey]:
         return [section for section in DraftKey(draft).sections(self.scope) if self.when is None or self.when(section)]
