@@ -26,7 +26,7 @@ from prime_configs.loading.saving.atomic import replaceable, write_atomically
 from prime_configs.loading.stack import Stack
 from prime_configs.migrations.migrator import Migrator
 from prime_configs.migrations.options import Options, find_source, find_target
-from prime_configs.releases import KINDS, RELEASES, schema_for
+from prime_configs.releases import KINDS, RELEASES, is_path, schema_for
 from prime_configs.releases.detect.files import configs_in, files_in
 from prime_configs.releases.detect.launch import Launch
 from prime_configs.releases.detect.release import with_overlay_hint
@@ -142,7 +142,9 @@ class _Batch:
         pin = self._pins.of(project, options.to)
         target = find_target(pin.release if pin else options.to)
         try:
-            source = find_source(options.written_for, target)
+            written_for = options.written_for
+            checkout = self._pins.of(project, written_for) if written_for and is_path(written_for) else None
+            source = find_source(checkout.release if checkout else written_for, target)
         except ConfigError as error:
             raise UsageError(f"--from: {error.diagnostics[0].message}") from None
         migrations = self._migrator.migrate(

@@ -25,10 +25,15 @@ def add_sources(stack: Stack, sources: Iterable[Source | Document]) -> None:
                 _add_document(stack, source)
             elif isinstance(source, (str, os.PathLike)):
                 _add_document(stack, stack.read(os.fspath(source)))
-            elif isinstance(source, (Mapping, BaseConfig)):
-                stack.add(Layer(dict(snapshot(source)), is_finished=isinstance(source, BaseConfig)))
             else:
-                raise TypeError(f"a layer is a path or a mapping, not {type(source).__name__}")
+                stack.add(layer_of_table(source))
+
+
+def layer_of_table(source: object) -> Layer:
+    """For a source that is no file: a mapping or a config."""
+    if not isinstance(source, (Mapping, BaseConfig)):
+        raise TypeError(f"a layer is a path or a mapping, not {type(source).__name__}")
+    return Layer(dict(snapshot(source)), is_finished=isinstance(source, BaseConfig))
 
 
 def add_files_of(stack: Stack, args: Sequence[str]) -> list[Setting]:

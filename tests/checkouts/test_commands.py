@@ -140,3 +140,12 @@ def test_a_sweep_on_several_cores_gives_what_one_does(clone, run, monkeypatch):
         results.append((outcome.err, {file.name: file.read_text() for file in Path(f"{cores}/rates").iterdir()}))
     assert results[0] == results[1]
     assert len(results[0][1]) == 5
+
+
+def test_a_source_is_named_by_its_env_and_its_taskset(clone, run, write):
+    head = "class EnvConfig(BaseConfig):\n"
+    clone.edit(head, f"{head}    id: str = ''\n", file="deps/verifiers/verifiers/v1/__init__.py")
+    source = "[[orchestrator.train.source]]\nenv = {{ id = '{}', taskset.id = 'counting' }}\n"
+    write("rl.toml", "[trainer]\n[orchestrator]\n" + source.format("duel") + source.format("solo"))
+    status, out, _ = run("explain rl.toml --release ./prime-rl --key orchestrator.train.source[duel+counting].env.id")
+    assert (status, '"duel"' in out) == (0, True)

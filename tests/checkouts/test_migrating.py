@@ -126,3 +126,11 @@ def test_an_overlay_is_not_given_a_random_name(fork):
     base = f"ckpt.resume_step = 10\n[trainer]\n[orchestrator]\n{SOURCE}"
     result = migrate('ckpt.resume_step = "None"\n', "./fork", bases=[base], allow_keys=["ckpt"])
     assert (result.manual, tomli.loads(result.text)["run"]) == ((), {"dir": "None"})
+
+
+def test_the_checkout_that_a_file_comes_from_gets_the_import_path(clone, fork, run, write):
+    write("lib/sizes.py", "LOW, HIGH = 1, 2\n")
+    fork.edit("class TrainConfig", "import importlib\nimportlib.import_module('sizes')\n\n\nclass TrainConfig")
+    assert "--from: " in run("migrate rl.toml --to ./prime-rl --from ./fork").err
+    status, _, err = run("migrate rl.toml --to ./prime-rl --from ./fork --import-path lib")
+    assert (status, "--from: " in err) == (0, False)

@@ -116,3 +116,10 @@ def test_a_revision_of_a_git_worktree_has_the_submodules_of_the_main_one(clone, 
 
 def test_a_folder_inside_a_clone_is_not_taken_for_an_old_one(clone, run):
     assert "name the root of the clone" in run("validate rl.toml --release ./prime-rl/src").err
+
+
+def test_an_unknown_revision_is_told_whatever_language_git_speaks(clone, run, monkeypatch):
+    clone.commit()
+    monkeypatch.setenv("LC_ALL", "C.UTF-8")
+    monkeypatch.setenv("LANGUAGE", "de")
+    assert 'has no revision "nothing"' in run("validate rl.toml --release ./prime-rl@nothing").err

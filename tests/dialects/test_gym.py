@@ -138,3 +138,10 @@ def test_a_schema_need_not_declare_config_paths(tree):
 
     tree({"top": "config_paths: [a.yaml]", "a": "steps: 2"})
     assert load(Own, "top.yaml", dialect="gym") == Own(steps=2)
+
+
+def test_a_config_is_a_layer_too():
+    class Config(BaseConfig):
+        steps: int = 1
+
+    assert load(Config, Config(steps=3), dialect="gym").steps == 3

@@ -431,3 +431,27 @@ def test_the_garbage_collector_is_left_alone():
 
     load(Watching)
     assert seen == [(True, gc.get_threshold())]
+
+
+def test_the_default_factory_of_a_written_key_does_not_run():
+    def refuse():
+        raise AssertionError("it ran")
+
+    class Config(BaseConfig):
+        sizes: dict[int, int] = Field(default_factory=refuse)
+
+        @field_validator("sizes")
+        @classmethod
+        def keep(cls, value):
+            return value
+
+    assert Config(sizes={2: 2}).sizes == {2: 2}
+
+
+def test_a_value_in_an_error_is_not_read_as_a_template():
+    class Config(BaseConfig):
+        name: str = Field("", max_length=3)
+
+    with pytest.raises(ValidationError) as raised:
+        Config(name="{max_length}")
+    assert '"{max_length}"' in raised.value.errors()[0]["msg"]

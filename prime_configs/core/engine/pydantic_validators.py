@@ -166,7 +166,7 @@ def _input_for(builder: Building, fields: Fields, key: Key, raw: Any, path: KeyP
     """What to hand pydantic for a key that holds no sections."""
     value, options = python_value(builder.record, key.shape, raw, path), builder.record.options
     if isinstance(raw, Table) and key.shape.opaque and not key.required and not key.needs_other_keys:
-        value = with_dataclass_default(value, key.default(), key.shape.annotation)
+        value = with_dataclass_default(value, key)
     is_strict = (
         fields.cls.model_config.get("strict") or key.shape.is_strict if options.strict is None else options.strict
     )

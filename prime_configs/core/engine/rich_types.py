@@ -15,6 +15,7 @@ from prime_configs.core.engine.objects import with_objects
 from prime_configs.core.paths import SCALARS, KeyPath, child, leaves, lookup
 from prime_configs.core.provenance import Record, snapshot
 from prime_configs.core.schema.annotations import alternatives, without_metadata
+from prime_configs.core.schema.fields import Key
 from prime_configs.core.schema.shapes import Shape
 from prime_configs.core.tables import tracked
 
@@ -38,10 +39,13 @@ def as_list(record: Record, items: Any, path: KeyPath) -> Any:
     return listed
 
 
-def with_dataclass_default(value: Any, default: Any, annotation: Any) -> Any:
+def with_dataclass_default(value: Any, key: Key) -> Any:
     """A table for a dataclass, with the keys that it leaves out taken from the instance that is its key's default."""
-    kinds = [kind for kind in alternatives(annotation) if kind is not type(None)]
-    return _merged(value, default) if kinds == [type(default)] else value
+    kinds = [kind for kind in alternatives(key.shape.annotation) if kind is not type(None)]
+    if len(kinds) != 1 or not dataclasses.is_dataclass(kinds[0]):
+        return value
+    default = key.default()
+    return _merged(value, default) if type(default) is kinds[0] else value
 
 
 def _merged(value: Any, default: Any) -> Any:

@@ -53,5 +53,8 @@ def _details(cls: type[Section], finding: Finding, data: Any, context: dict[str,
         if not target.undeclared and target.trail[-1].aliases:
             path = (*path[:-1], target.trail[-1].aliases[0])
     value = lookup(data, path[:-1] if is_missing else path)
-    kind = PydanticCustomError(finding.error_type, finding.summary(), context)
+    message = finding.summary()
+    # pydantic pastes the context into the message, which may quote a value that has such braces.
+    context = context and {name: held for name, held in context.items() if f"{{{name}}}" not in message}
+    kind = PydanticCustomError(finding.error_type, message, context)
     return InitErrorDetails(type=kind, loc=path, input=None if value is ABSENT else value)

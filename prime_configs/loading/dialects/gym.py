@@ -3,7 +3,7 @@
 import functools
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,6 @@ from typing import Any
 from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic
 from prime_configs.core.errors.formatting import listed, shown
 from prime_configs.core.paths import ABSENT, KeyPath, child, with_value
-from prime_configs.core.provenance import snapshot
 from prime_configs.loading.dialects.gym_directives import apply_directives
 from prime_configs.loading.dialects.hydra.command_line import Words
 from prime_configs.loading.dialects.hydra.compose import add_overrides
@@ -19,6 +18,7 @@ from prime_configs.loading.dialects.paths import follow
 from prime_configs.loading.flags.parser import RootFile
 from prime_configs.loading.formats.text_files import similar_file
 from prime_configs.loading.layers import Document, Layer, Source
+from prime_configs.loading.sources import layer_of_table
 from prime_configs.loading.stack import Stack
 
 _PATHS = "config_paths"
@@ -46,8 +46,11 @@ def add_files(stack: Stack, sources: Iterable[Source | Document], args: Sequence
         named = [included for layer in listing for included in tree.included_by(layer)]
         files = (str(layer.document.file) for layer in named if layer.document)
         stack.command_line.items.extend(RootFile(("@", file), file) for file in files)
-        for layer in (*tree.in_merging_order([*given, *named]), *local):
+        layers = (*tree.in_merging_order([*given, *named]), *local)
+        for layer in layers:
             stack.add(layer)
+        documents = (layer.document for layer in layers if layer.document)
+        stack.diagnostics += dict.fromkeys(warning for document in documents for warning in document.warnings)
     return functools.partial(_finish, stack, flags, tree.names)
 
 
@@ -99,11 +102,7 @@ class _Includes:
     def layer_of(self, source: Source | Document) -> Layer:
         if isinstance(source, (str, os.PathLike)):
             source = self._stack.read(os.fspath(source))
-        if isinstance(source, Document):
-            return Layer.of_maybe_empty(source)
-        if not isinstance(source, Mapping):
-            raise TypeError(f"a layer is a path or a mapping, not {type(source).__name__}")
-        return Layer(snapshot(source))
+        return Layer.of_maybe_empty(source) if isinstance(source, Document) else layer_of_table(source)
 
     def included_by(self, layer: Layer) -> list[Layer]:
         """The files in its list that no other list has named."""

@@ -10,7 +10,7 @@ _CODE_FOLDERS = ("src/", "packages/", "deps/", "environments/")
 
 
 class GitError(Exception):
-    """Its text is git's last line."""
+    """Its text is git's first line."""
 
 
 def git(repository: str, *arguments: str, given: bytes = b"") -> bytes:
@@ -24,7 +24,7 @@ def git(repository: str, *arguments: str, given: bytes = b"") -> bytes:
             ["git", *_SETTINGS, *where, *arguments],
             input=given,
             capture_output=True,
-            env=environment | {"GIT_NO_LAZY_FETCH": "1"},
+            env=environment | {"GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"},  # `commit_of` reads its words.
         )
     except OSError:
         raise GitError("git is not installed") from None

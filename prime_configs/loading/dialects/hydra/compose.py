@@ -75,6 +75,7 @@ def _add_primary(stack: Stack, file: str | None, words: Words) -> list[Override]
     if any(item.severity == "error" for item in defaults.diagnostics):
         raise ConfigError(dict.fromkeys(defaults.diagnostics))
     stack.diagnostics += defaults.diagnostics
+    stack.diagnostics += dict.fromkeys(warning for included in files for warning in included.document.warnings)
     for included in files:
         if included.document.file is not None and included.package[:1] != ("hydra",):
             stack.add(_layer(included, is_primary=included.document is primary))

@@ -90,7 +90,7 @@ def nodes_per_replica(inference: DraftKey) -> None:
         size, count = deployment[f"{role}_nodes_per_replica"], 1 if replicas.is_missing else replicas.number
         advice = f"write the size of one replica as {role}_nodes_per_replica"
         if nodes.number is not None and count and nodes.number % count == 0:
-            nodes.move_to(size, nodes.value // count)
+            nodes.move_to(size, nodes.number // count)
         elif nodes.exists:
             nodes.ask(advice, f"cannot be divided by num_{role}_replicas")
         elif not size.exists and not inference.draft.source.newest.reached(Milestone("0.7.0")):
