@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from prime_configs.core.paths import SCALARS, is_model
+from prime_configs.core.paths import SCALARS, is_model, values_of
 from prime_configs.core.pydantic_compat import extra_values
 
 IMMUTABLE = SCALARS | {type(Path())}
@@ -73,7 +73,7 @@ def _outline(value: Any, sections: list[Any] | None) -> Any:
         if sections is not None and (trace := getattr(value, "__trace__", None)):
             sections.append(value)
             return type(value), trace.path, trace.table  # They stand for the section, in copies and pickles too.
-        return type(value), _outline(dict(value), None)
+        return type(value), _outline(values_of(value), None)
     if isinstance(value, tuple):
         return tuple(_outline(item, None) for item in value)
     if dataclasses.is_dataclass(value) and not isinstance(value, type):

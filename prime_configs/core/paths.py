@@ -65,6 +65,11 @@ def is_model(value: Any) -> bool:
     return hasattr(type(value), "model_extra")
 
 
+def values_of(model: Any) -> dict[str, Any]:
+    """A model's values by key. `dict(model)` would take a field named `keys` for a mapping's method."""
+    return dict(iter(model))
+
+
 def has_tables(value: Any) -> bool:
     """Whether plain data is a table or a list of tables, as opposed to one key's value."""
     return isinstance(value, dict) or (isinstance(value, list) and any(isinstance(item, dict) for item in value))

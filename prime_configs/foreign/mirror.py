@@ -171,8 +171,8 @@ class Mirrors:
 
 
 def _is_field_name(name: str) -> bool:
-    """A key whose name pydantic does not take for a field is held like an undeclared one."""
-    return not name.startswith("_") and not (name.startswith("model_") and name in dir(Mirror))
+    """Whether pydantic takes this name for a field. A mirror holds any other key like an undeclared one."""
+    return not (name.startswith("_") or name == "Config" or (name.startswith("model_") and name in dir(Mirror)))
 
 
 def _subclass(name: str, base: type[Mirror], namespace: dict[str, Any]) -> type[Mirror]:

@@ -1,11 +1,11 @@
 """The record of a config that their code resolved. Its derivations are found by trial, when someone first asks."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from prime_configs.core.errors.formatting import listed, shown_key
 from prime_configs.core.errors.secrets import MASK
-from prime_configs.core.paths import ABSENT, KeyPath, child, lookup
+from prime_configs.core.paths import ABSENT, KeyPath, child, lookup, values_of
 from prime_configs.core.provenance import Derivation, Record
 from prime_configs.core.schema.fields import fields_of
 from prime_configs.core.schema.shapes import is_section
@@ -69,8 +69,7 @@ def derivations(
 def _keys(value: Any, path: KeyPath, default: Any) -> Iterator[tuple[KeyPath, Any]]:
     """Each key below `value`, with its default: that of a section above it, or else its own."""
     fields = type(value).model_fields if is_section(type(value)) else {}
-    holds_sections = isinstance(value, list) and any(is_section(type(item)) for item in value)
-    parts = dict(value) if fields or isinstance(value, dict) else range(len(value)) if holds_sections else ()
+    parts = _parts_of(value)
     for part in parts:
         inner = child(default, part) if type(default) is type(value) else ABSENT
         if inner is ABSENT and part in fields and not fields[part].is_required():
@@ -78,6 +77,15 @@ def _keys(value: Any, path: KeyPath, default: Any) -> Iterator[tuple[KeyPath, An
         is_list_of_sections = isinstance(held := child(value, part), list) and any(is_section(type(i)) for i in held)
         yield from [((*path, part), inner)] * (not is_list_of_sections)
         yield from _keys(held, (*path, part), inner)
+
+
+def _parts_of(value: Any) -> Iterable[str | int]:
+    """The keys of a section or table, or the indices of a list of sections."""
+    if is_section(type(value)):
+        return values_of(value)
+    if isinstance(value, list):
+        return range(len(value)) if any(is_section(type(item)) for item in value) else ()
+    return value if isinstance(value, dict) else ()
 
 
 def _origins(value: Any, path: KeyPath) -> Iterator[tuple[KeyPath, KeyPath | None]]:

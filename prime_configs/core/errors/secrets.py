@@ -139,5 +139,5 @@ def secrets_in(value: Any, is_named: bool = False) -> Iterator[str]:
         yield from [value] if is_named else (value[start:end] for start, end in secret_spans(value))
     elif is_named and is_long_number(value):
         yield str(value)
-    elif hasattr(value, "get_secret_value"):
+    elif hasattr(type(value), "get_secret_value"):
         yield from secrets_in(value.get_secret_value(), True)

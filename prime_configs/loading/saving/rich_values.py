@@ -54,7 +54,7 @@ def _has_rich_type(cls: type[BaseConfig], path: KeyPath) -> bool:
 def _plain(value: Any, default: Any = None) -> Any:
     if isinstance(value, Enum):
         return _plain(value.value)
-    if hasattr(value, "get_secret_value"):
+    if hasattr(type(value), "get_secret_value"):
         return _plain(value.get_secret_value())
     if isinstance(value, BaseModel):
         value = own_tags(value) | value.model_dump(by_alias=True, exclude_unset=True, round_trip=True)
