@@ -3,7 +3,12 @@
 TYPE_CHECKING = False  # Type checkers know this name, and importing it from `typing` takes milliseconds.
 
 if TYPE_CHECKING:
-    from prime_configs.commands.script import cli as cli
+    from prime_configs.checking.checker import Checker as Checker
+    from prime_configs.checking.named_configs import NamedConfig as NamedConfig
+    from prime_configs.checking.named_configs import find_config as find_config
+    from prime_configs.checking.named_configs import list_configs as list_configs
+    from prime_configs.checking.result import Result as Result
+    from prime_configs.commands.app.cli import cli as cli
     from prime_configs.core.config import BaseConfig as BaseConfig
     from prime_configs.core.config import Explanation as Explanation
     from prime_configs.core.config import Options as Options
@@ -35,7 +40,6 @@ if TYPE_CHECKING:
     from prime_configs.migrations.migrate import Migration as Migration
     from prime_configs.migrations.migrate import migrate as migrate
     from prime_configs.releases import resolve_renderer as resolve_renderer
-    from prime_configs.releases import schema_for as schema_for
     from prime_configs.releases.v0_5_1 import EnvServerConfig as EnvServerConfig
     from prime_configs.releases.v0_5_1 import InferenceConfig as InferenceConfig
     from prime_configs.releases.v0_5_1 import OrchestratorConfig as OrchestratorConfig
@@ -60,22 +64,23 @@ if TYPE_CHECKING:
     from prime_configs.releases.v0_5_1.renderers import Qwen35RendererConfig as Qwen35RendererConfig
     from prime_configs.releases.v0_5_1.renderers import Qwen36RendererConfig as Qwen36RendererConfig
     from prime_configs.releases.v0_5_1.renderers import RendererConfig as RendererConfig
+    from prime_configs.stacks.schema_for import schema_for as schema_for
     from prime_configs.tools.diff.diff import diff as diff
     from prime_configs.tools.explain.explain import explain as explain
     from prime_configs.tools.instantiate.instantiate import instantiate as instantiate
     from prime_configs.tools.json_schema import json_schema as json_schema
     from prime_configs.tools.keys.search import KeyInfo as KeyInfo
     from prime_configs.tools.keys.search import find_keys as find_keys
-    from prime_configs.tools.named_configs import NamedConfig as NamedConfig
-    from prime_configs.tools.named_configs import find_config as find_config
-    from prime_configs.tools.named_configs import list_configs as list_configs
     from prime_configs.tools.renderers import create_renderer as create_renderer
     from prime_configs.tools.sweep.sweep import sweep as sweep
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 
 _NAMES_BY_MODULE = {
-    "commands.script": "cli",
+    "checking.checker": "Checker",
+    "checking.named_configs": "NamedConfig find_config list_configs",
+    "checking.result": "Result",
+    "commands.app.cli": "cli",
     "core.config": "BaseConfig Explanation Options",
     "core.errors.diagnostic": "ConfigError ConfigWarning Diagnostic",
     "core.errors.fix": "Fix",
@@ -90,7 +95,7 @@ _NAMES_BY_MODULE = {
     "loading.saving.dump": "dump dumps",
     "loading.settings_source": "LayeredSettingsSource",
     "migrations.migrate": "Migration migrate",
-    "releases": "resolve_renderer schema_for",
+    "releases": "resolve_renderer",
     "releases.v0_5_1": "EnvServerConfig InferenceConfig OrchestratorConfig RLConfig SFTConfig TrainerConfig",
     "releases.v0_5_1.renderers": (
         "AutoRendererConfig BaseRendererConfig DeepSeekV3RendererConfig DefaultRendererConfig "
@@ -99,12 +104,12 @@ _NAMES_BY_MODULE = {
         "Nemotron3RendererConfig Qwen35RendererConfig Qwen36RendererConfig Qwen3RendererConfig "
         "Qwen3VLRendererConfig RendererConfig "
     ),
+    "stacks.schema_for": "schema_for",
     "tools.diff.diff": "diff",
     "tools.explain.explain": "explain",
     "tools.instantiate.instantiate": "instantiate",
     "tools.json_schema": "json_schema",
     "tools.keys.search": "KeyInfo find_keys",
-    "tools.named_configs": "NamedConfig find_config list_configs",
     "tools.renderers": "create_renderer",
     "tools.sweep.sweep": "sweep",
 }

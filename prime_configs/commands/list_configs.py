@@ -4,18 +4,18 @@ import argparse
 import sys
 from typing import Any
 
-from prime_configs.commands.output import paint, print_json, with_progress
-from prime_configs.commands.pins import pins_of
-from prime_configs.commands.terminal import beside
+from prime_configs.checking.named_configs import list_configs, nearest_built_in, release_of_example
+from prime_configs.checking.workspace import Workspace
+from prime_configs.commands.printing.output import paint, print_json, with_progress
+from prime_configs.commands.printing.terminal import beside
 from prime_configs.core.errors.formatting import printable, shortened, shown
-from prime_configs.tools.named_configs import list_configs, nearest_built_in, release_of_example
 
 _WIDEST_COLUMN = 28
 
 
-def run(options: argparse.Namespace) -> int:
+def run(options: argparse.Namespace, workspace: Workspace) -> int:
     query = " ".join(options.query)
-    release = nearest_built_in(pins_of(options).or_newest().release)
+    release = nearest_built_in(workspace.pin_or_newest().release)
     found = list_configs(query, options.search_dir)
     found.sort(key=lambda config: release_of_example(config) not in (None, release))
     configs = [

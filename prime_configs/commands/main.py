@@ -10,11 +10,10 @@ import sys
 from collections.abc import Iterator, Sequence
 
 from prime_configs import __version__
-from prime_configs.commands.streams import guarded_output
-from prime_configs.commands.usage import UsageError
+from prime_configs.commands.printing.streams import guarded_output
 
 COMMANDS = {
-    "validate": ("validate", "check a launch line, or files and folders each on its own"),
+    "validate": ("validate", "check a project, files, scripts or a launch line"),
     "show": ("show", "print the merged config, or every resolved value"),
     "explain": ("explain", "say where values came from"),
     "diff": ("diff", "compare two configs by meaning, causes apart from effects"),
@@ -26,8 +25,9 @@ COMMANDS = {
     "list": ("list_configs", "list the named configs"),
     "init": ("init", "copy a named config to start from"),
 }
-"""Each command's module, which has `run(options)`, and what it does."""
+"""Each command's module, which has `run(options, workspace)`, and what it does."""
 
+_OTHER_RELEASES = ("release_a", "release_b", "to")
 _OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 _HELP = """\
@@ -39,7 +39,8 @@ commands:
 {commands}
 
 examples:
-  prime-configs validate rl.toml
+  prime-configs validate
+  prime-configs validate rl.toml --release ../prime-rl
   prime-configs validate @ rl.toml @ slurm.toml --trainer.optim.lr 1e-5
   prime-configs explain rl.toml --key inference.parallel.dp
 
@@ -48,7 +49,7 @@ Exit status: 0 if all is well, 1 for a bad config, 2 for bad usage."""
 
 
 def program() -> None:
-    """The `prime-configs` process."""
+    """Run `main` as the whole of the `prime-configs` process, and exit with its status."""
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)  # So that main() leaves it so.
     status = main()
     gc.freeze()  # Spares the collection at exit.
@@ -56,6 +57,7 @@ def program() -> None:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command line, by default the process's own, and return its exit status."""
     words = list(sys.argv[1:] if argv is None else argv)
     with guarded_output(), _rare_collections():
         try:
@@ -72,7 +74,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 @contextlib.contextmanager
 def _rare_collections() -> Iterator[None]:
-    """A command keeps nearly all that it creates, so looking for garbage only slows start-up and large configs."""
+    """Collect garbage less often in this block, since a command keeps nearly all that it creates."""
     before = gc.get_threshold()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
@@ -88,7 +90,8 @@ def _run_or_report(words: list[str]) -> int:
     except BrokenPipeError:
         raise
     except Exception as error:
-        from prime_configs.commands.failures import report_failure
+        from prime_configs.checking.usage import UsageError
+        from prime_configs.commands.printing.failures import report_failure
         from prime_configs.core.errors.diagnostic import ConfigError
 
         if "--verbose" in words and not isinstance(error, (UsageError, ConfigError)):
@@ -109,22 +112,24 @@ def _run(words: list[str]) -> int:
         commands = "\n".join(f"  {name:<10}{summary}" for name, (_, summary) in COMMANDS.items())
         print(_HELP.format(commands=commands), file=sys.stdout if words else sys.stderr)
         return 0 if words else 2
+
+    from prime_configs.checking.usage import UsageError
+
     if words[0] not in COMMANDS:
         raise UsageError(_unknown_command(words))
 
-    from prime_configs.commands.arguments import parse_options
-    from prime_configs.commands.parsers import PARSERS
+    from prime_configs.commands.options.arguments import parse_options, parser_for, settings_in
+    from prime_configs.commands.options.parsers import PARSERS
 
     module_name, summary = COMMANDS[words[0]]
-    options = parse_options(words[0], summary, PARSERS[words[0]], words[1:])
+    options = parse_options(parser_for(words[0], summary, PARSERS[words[0]]), words[1:])
 
-    from prime_configs.commands.output import config_warnings_printed
-    from prime_configs.commands.pins import start_early
-    from prime_configs.loading.formats.text_files import pipes_remembered
+    from prime_configs.checking.checker import for_one_command
+    from prime_configs.commands.printing.output import config_warnings_printed
 
-    with pipes_remembered(), config_warnings_printed():
-        start_early(options)
-        status: int = importlib.import_module(f"{__package__}.{module_name}").run(options)
+    others = list(filter(None, (getattr(options, name, None) for name in _OTHER_RELEASES)))
+    with config_warnings_printed(), for_one_command(settings_in(options), options.own_options, others) as workspace:
+        status: int = importlib.import_module(f"{__package__}.{module_name}").run(options, workspace)
     return status
 
 

@@ -4,21 +4,25 @@ import argparse
 import os
 import sys
 
-from prime_configs.commands.configs import accepted
-from prime_configs.commands.output import print_diagnostics, print_json
-from prime_configs.commands.usage import UsageError
+from prime_configs.checking.inputs.launch_lines import launch_line
+from prime_configs.checking.judge import Judge
+from prime_configs.checking.usage import UsageError
+from prime_configs.checking.workspace import Workspace
+from prime_configs.commands.printing.accepted import accepted
+from prime_configs.commands.printing.output import print_diagnostics, print_json
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.errors.diagnostic import Diagnostic
 from prime_configs.core.errors.formatting import printable
 from prime_configs.core.provenance import given
 from prime_configs.loading.saving.dump import dumps
 from prime_configs.loading.saving.json_losses import json_losses
+from prime_configs.releases import Release
 
 
-def run(options: argparse.Namespace) -> int:
+def run(options: argparse.Namespace, workspace: Workspace) -> int:
     if options.yaml and (options.json or options.split is not None):
         raise UsageError("--yaml goes with neither --json nor --split")
-    verdict = accepted(options)
+    verdict = accepted(Judge(workspace), launch_line(options.words, workspace))
     config = verdict.config
     assert config is not None and verdict.release is not None
     print(printable(f"# {verdict.description}"), file=sys.stderr)
@@ -36,7 +40,7 @@ def run(options: argparse.Namespace) -> int:
     return 0
 
 
-def _write_parts(config: BaseConfig, release: str, options: argparse.Namespace) -> None:
+def _write_parts(config: BaseConfig, release: Release, options: argparse.Namespace) -> None:
     from prime_configs.tools.split import split
     from prime_configs.tools.split_folder import replace_parts
 

@@ -9,12 +9,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from prime_configs.commands.configs import Judge, with_advice_on_bases
-from prime_configs.commands.failures import RefusedConfigError
-from prime_configs.commands.hardware import gpu_and_model_config
-from prime_configs.commands.launch_lines import launch_line
-from prime_configs.commands.output import counted, print_diagnostics, print_json, with_progress
-from prime_configs.commands.usage import UsageError
+from prime_configs.checking.hardware import gpu_and_model_config
+from prime_configs.checking.inputs.launch_lines import launch_line
+from prime_configs.checking.judge import Judge, with_advice_on_bases
+from prime_configs.checking.usage import UsageError
+from prime_configs.checking.workspace import Workspace
+from prime_configs.commands.printing.failures import RefusedConfigError
+from prime_configs.commands.printing.output import counted, print_diagnostics, print_json, with_progress
 from prime_configs.core.errors.diagnostic import ConfigError
 from prime_configs.core.errors.formatting import printable
 from prime_configs.core.paths import as_path
@@ -28,10 +29,10 @@ from prime_configs.tools.sweep.sweep import Choice, Sweeper, combinations
 _VALUE_PIECE = r"""(?s)"(?:[^"\\]|\\.)*"|(?<!\w)'[^']*'|."""
 
 
-def run(options: argparse.Namespace) -> int:
+def run(options: argparse.Namespace, workspace: Workspace) -> int:
     if not options.out:
         raise UsageError("--out is empty; is a shell variable not set?")
-    judge, line = Judge(options), launch_line(options.words, options)
+    judge, line = Judge(workspace), launch_line(options.words, workspace)
     if line.shell and (line.shell.lacks_files or line.shell.unknown_values):
         raise UsageError("a sweep needs the whole launch; paste it with what only the shell knows filled in")
     verdict = judge.verdict(line)
@@ -44,7 +45,7 @@ def run(options: argparse.Namespace) -> int:
         raise UsageError("; ".join(filter(None, (error.diagnostics[0].message, error.diagnostics[0].hint)))) from None
 
     project, name = judge.project_of(verdict.launch), os.path.basename(os.path.abspath(options.out))
-    checks = functools.partial(check_launch, **gpu_and_model_config(options, project))
+    checks = functools.partial(check_launch, **gpu_and_model_config(workspace.settings, project))
     composed = functools.partial(verdict.launch.stack, stack.cls) if stack.dialect else None
     sweeper = Sweeper(stack.cls, stack, judge.policy(project), name, composed, checks)
     result = sweeper.sweep(rows, _on_every_core)
@@ -74,7 +75,7 @@ def _on_every_core(check: Callable[[int], Any], points: Sequence[int]) -> Iterat
 
 
 def _axis(word: str, stack: Stack) -> list[Choice]:
-    """`KEY=A,B`, each value read as in `KEY=A` on a launch line."""
+    """The choices that one `--vary KEY=A,B` gives, each read as `KEY=A` is on a launch line."""
     key, _, text = word.partition("=")
     values = _split_at_commas(text)
     if not (key and all(values)):
@@ -95,7 +96,7 @@ def _axis(word: str, stack: Stack) -> list[Choice]:
 
 
 def _split_at_commas(text: str) -> list[str]:
-    """A comma in brackets, braces or quotes belongs to its value."""
+    """Split a list of values. A comma in brackets, braces or quotes belongs to its value."""
     values, depth = [""], 0
     for piece in re.findall(_VALUE_PIECE, text):
         depth += (piece in ("[", "{")) - (piece in ("]", "}"))

@@ -56,7 +56,7 @@ class _Process:
         self._write((setup, self._scratch, _SEED, patience))
 
     def send(self, request: Request) -> None:
-        """A validator may read the working folder or a variable, so it is told when the caller's have changed."""
+        """Send a request, with the working folder and the variables if they have changed: validators may read them."""
         before, self._surroundings = self._surroundings, _surroundings()
         self._write((*request, self._surroundings if self._surroundings != before else None))
 
@@ -67,7 +67,7 @@ class _Process:
             self._popen.stdin.flush()
 
     def receive(self) -> Any:
-        """Raises EOFError, with the end of what it printed, if it has ended."""
+        """The next reply. Raises EOFError, with the end of what it printed, if the process has ended."""
         assert self._popen.stdout is not None
         try:
             return pickle.load(self._popen.stdout)
@@ -105,7 +105,8 @@ class Worker:
         """The requests that made the worker meet classes. A new process repeats them, to number those alike."""
         self._unanswered: list[Request] = []
         self._classes: list[ClassDescription] = []
-        self._files: dict[str, tuple[int, int]] = {}
+        self.files: dict[str, tuple[int, int]] = {}
+        """Each source file of theirs that it has read, with the time of its last change and its size."""
 
     def number_of(self, name: str) -> int:
         return int(self._ask("number_of", name))
@@ -135,7 +136,7 @@ class Worker:
     def is_outdated(self) -> bool:
         """Whether a file of theirs has changed since it was imported."""
         try:
-            return any(_state(path) != state for path, state in self._files.items())
+            return any(_state(path) != state for path, state in self.files.items())
         except OSError:
             return True
 
@@ -146,6 +147,13 @@ class Worker:
                 self._running().send(request := ("number_of", (name,)))
                 self._unanswered.append(request)
 
+    def stop(self) -> None:
+        """End its process, once it has answered any question that is under way."""
+        with self._lock:
+            if self._process is not None:
+                self._process.stop()
+            self._process = None
+
     def _ask(self, method: str, *arguments: Any) -> Any:
         with self._lock:
             try:
@@ -155,7 +163,7 @@ class Worker:
                 process.send((method, arguments))
                 reply = self._receive(process, (method, arguments))
             except BaseException as error:  # Even after Ctrl-C, a reply that is still to come must not be read.
-                self._stop()
+                self.stop()
                 if isinstance(error, EOFError):
                     raise self._ended(str(error)) from None
                 raise
@@ -168,7 +176,7 @@ class Worker:
         if classes:
             self._classes += classes
             self._introductions.append(request)
-        self._files |= files
+        self.files |= files
         return reply
 
     def _running(self) -> _Process:
@@ -183,17 +191,12 @@ class Worker:
         return self._process
 
     def _make_room(self) -> None:
-        """Mirrors are classes, and so are never collected. Without a bound, their workers would pile up."""
+        """Stop the idle workers that started longest ago. Mirrors keep theirs alive, so they would pile up."""
         _started[:] = [*(worker for worker in _started if worker is not self and worker._process), self]
         for worker in _started[:-_MOST_RUNNING]:
             if worker._lock.acquire(blocking=False):
-                worker._stop()
+                worker.stop()
                 worker._lock.release()
-
-    def _stop(self) -> None:
-        if self._process is not None:
-            self._process.stop()
-        self._process = None
 
     def _failed(self, failure: Failure, arguments: tuple[Any, ...]) -> ConfigError:
         hint = "mend that line" if failure.at else None

@@ -49,7 +49,7 @@ def respell(table: Any, config: Any) -> None:
 def derivations(
     record: Record, config: Any, result: Instance, depends_on: dict[KeyPath, list[KeyPath]]
 ) -> Iterator[Derivation]:
-    """One for each value of `config` that is neither as it was written nor its default, or that follows a key."""
+    """A derivation for each value that is neither as it was written nor its default, or that follows a key."""
     own_paths = {origin: path for path, origin in _origins(record.table, ())}
     for path, default in _keys(config, (), ABSENT):
         value, written = part_of(result, path), lookup(record.table, path)

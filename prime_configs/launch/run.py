@@ -45,7 +45,7 @@ class Run:
         self.gpu = None if gpu is None else gpu_named(gpu)
         self._given_shape = None if model_config is None else read_shape(model_config)
         self.kind: str = config.__kind__
-        self.release: str = config.__release__
+        self.release: str = config.__release__.name
         trainer, orchestrator, server = _PARTS[self.kind]
         self.job = Job(config, "")
         self.trainer = Trainer(config, trainer)
@@ -56,7 +56,7 @@ class Run:
 
     @classmethod
     def of(cls, config: object, gpu: GpuName = None, model_config: ModelConfigPath = None) -> "Run | None":
-        """None for a schema that is not prime-rl's, and for a kind of config that launches nothing known here."""
+        """The run that a config describes. None if it is not prime-rl's, or of a kind that is not known here."""
         is_known = getattr(config, "__kind__", None) in _PARTS and getattr(config, "__release__", None) is not None
         return cls(config, gpu, model_config) if is_known else None
 
@@ -83,7 +83,7 @@ class Run:
 
     @property
     def server_shape(self) -> ModelShape:
-        """The server may load another edition of the model, such as a quantized one."""
+        """The shape of the model that the server loads, which may be another edition, such as a quantized one."""
         return self._shape_of(self.server.model)
 
     @property

@@ -17,6 +17,7 @@ from prime_configs.core.provenance import snapshot
 from prime_configs.core.schema.key_lookup import find_targets
 from prime_configs.loading.formats.nesting import too_deep
 from prime_configs.loading.formats.text_files import check_size, read_text
+from prime_configs.loading.formats.unsaved import is_file
 from prime_configs.loading.locations import KeySpans, Lines, Location
 
 FORMATS = {".toml": "toml", ".json": "json", ".yaml": "yaml", ".yml": "yaml"}
@@ -65,7 +66,7 @@ class Document:
     @classmethod
     def read(cls, path: str) -> "Document":
         language = FORMATS.get(os.path.splitext(path)[1])
-        if language is None and os.path.isfile(path):
+        if language is None and is_file(path):
             message = f"a config's name has to end in {listed(FORMATS)}, in lower case"
             raise ConfigError.of("unreadable-file", message, file=path)
         file = read_text(path)

@@ -41,6 +41,8 @@ def locate(finding: Finding, stack: Stack) -> Diagnostic:
         origin=location.origin and secrets.mask(location.origin),
         related=tuple(secrets.mask(f"{mention} ({_source(mention, stack)})") for mention in finding.mentions),
         fix=fix,
+        end_line=location.end_line,
+        end_column=location.end_column,
         **deferred,
     )
 
@@ -64,7 +66,7 @@ def without_copies(findings: list[Finding], stack: Stack) -> Iterator[Finding]:
 
 
 def without_moot(findings: list[Finding]) -> list[Finding]:
-    """If the config is newer than the schema, that is the one error: the others may not be mistakes at all."""
+    """The findings that are worth telling. If the config is newer than the schema, that is the only one."""
     newer = [finding for finding in findings if finding.fix and finding.fix.needs_checkout]
     others = list(dict.fromkeys(shown_key(pattern_of(finding.path)) for finding in newer))[1:MOST_MENTIONS]
     if not others:
@@ -88,7 +90,7 @@ def in_reading_order(diagnostics: Iterable[Diagnostic], stack: Stack) -> tuple[D
 
 
 def _fix_for_flag(finding: Finding, stack: Stack) -> tuple[Fix | None, str | None]:
-    """If flags set the old key, or keys below it: the fix for the last one's whole key, and the new flag."""
+    """The fix for the last flag that sets an old key or a key below it, and the flag to write in its place."""
     fix, cls = finding.fix, stack.cls
     if fix is None or cls is None or not fix.new_key:
         return fix, None

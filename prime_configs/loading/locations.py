@@ -37,6 +37,8 @@ class Location(NamedTuple):
     origin: str | None = None
     excerpt: Callable[..., tuple[str, str]] | None = None
     """Gives the source line and its carets. It may be passed KnownSecrets, to mask those too."""
+    end_line: int | None = None
+    end_column: int | None = None
 
     def __str__(self) -> str:
         if self.file is None:
@@ -44,7 +46,7 @@ class Location(NamedTuple):
         return self.file if self.line is None else f"{self.file}:{self.line}"
 
     def details(self) -> dict[str, Any]:
-        """As fields of a Diagnostic."""
+        """Its fields, as keyword arguments for a Diagnostic."""
         return self._asdict()
 
 
@@ -56,9 +58,17 @@ class Lines:
         self._starts = [0, *(match.end() for match in re.finditer("\n", text))]
 
     def location(self, span: Span) -> Location:
-        line = bisect.bisect_right(self._starts, span.start)
-        column = span.start - self._starts[line - 1] + 1
-        return Location(self._file, line, column, excerpt=functools.partial(self._excerpt, span, line))
+        """Where a span stands. It ends before any line ends at its end, so at the end of a line it may be empty."""
+        end = min(span.end, len(self._text))
+        while end > span.start and self._text[end - 1] in "\r\n":
+            end -= 1
+        line, column = self._position(span.start)
+        excerpt = functools.partial(self._excerpt, span, line)
+        return Location(self._file, line, column, None, excerpt, *self._position(max(end, span.start)))
+
+    def _position(self, offset: int) -> tuple[int, int]:
+        line = bisect.bisect_right(self._starts, offset)
+        return line, offset - self._starts[line - 1] + 1
 
     def touches_secret(self, span: Span) -> bool:
         return bool(self._secrets_within(span.start, span.end))

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic, Severity
 from prime_configs.core.errors.formatting import nearest, shown
+from prime_configs.loading.formats.unsaved import is_file
 from prime_configs.loading.layers import Document
 from prime_configs.loading.locations import Lines, Span
 
@@ -30,7 +31,7 @@ class Marker(NamedTuple):
 
     @property
     def codes(self) -> list[str]:
-        """Those of an `ignore`, which commas or blanks part."""
+        """The codes of an `ignore`, which commas or blanks part."""
         return self.argument.replace(",", " ").split()
 
 
@@ -68,7 +69,7 @@ def bases_of(overlay: Document, read: Callable[[str], Document] = Document.read)
     def visit(document: Document, above: dict[str, str]) -> None:
         for marker in _base_markers(document.text):
             path = _base_path(marker, document.file)
-            real = os.path.realpath(path) if os.path.isfile(path) else None
+            real = os.path.realpath(path) if is_file(path) else None
             if not marker.argument:
                 problem = "base needs a file after it", "write # prime-configs: base ../rl.toml"
             elif real is None:

@@ -7,10 +7,10 @@ from prime_configs.core.errors.finding import Finding
 from prime_configs.core.errors.formatting import listed, shown, shown_key
 from prime_configs.core.paths import KeyPath, pattern_of
 from prime_configs.migrations.overlay import resolved_values
-from prime_configs.releases.old_keys.draft import Draft
-from prime_configs.releases.old_keys.keys import DraftKey
-from prime_configs.releases.old_keys.revisions import VERSIONS, Milestone
-from prime_configs.releases.old_keys.versions import defaults_between
+from prime_configs.releases.history.draft import Draft
+from prime_configs.releases.history.keys import DraftKey
+from prime_configs.releases.history.revisions import VERSIONS, Milestone
+from prime_configs.releases.history.versions import defaults_between
 
 _MOST_NAMED = 3
 
@@ -51,7 +51,7 @@ def keep_defaults(draft: Draft, allow_keys: tuple[KeyPath, ...]) -> Iterator[Fin
 
 
 def _reliances(draft: Draft, allow_keys: tuple[KeyPath, ...]) -> Iterator[_Reliance]:
-    """Each is worked out when it is asked for, so it sees the old values that were written for the earlier ones."""
+    """Yield each changed default that a draft relies on. Each sees the old values written for those before it."""
     (oldest, newest), listed_keys = draft.source, set()
     for default in defaults_between(oldest, draft.target):
         if keys := default.relied_on(draft):

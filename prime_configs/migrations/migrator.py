@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from prime_configs.checking.inputs.kind import Detection, detect_kind
 from prime_configs.core.engine.resolve import resolve_table
 from prime_configs.core.errors.diagnostic import Diagnostic
 from prime_configs.core.errors.finding import Finding
@@ -19,13 +20,12 @@ from prime_configs.migrations.options import Migration, Options
 from prime_configs.migrations.overlay import Overlay, merge_of, merged, resolved_values
 from prime_configs.migrations.texts import file_text, flags_text
 from prime_configs.releases import KINDS, RELEASES
-from prime_configs.releases.detect.kind import Detection, detect_kind
-from prime_configs.releases.old_keys.draft import Draft, Source, same
-from prime_configs.releases.old_keys.keys import DraftKey
-from prime_configs.releases.old_keys.revisions import VERSIONS, Revision
-from prime_configs.releases.old_keys.trained_model import policy_key
-from prime_configs.releases.old_keys.versions import apply_steps
-from prime_configs.releases.old_keys.written_for import infer_source
+from prime_configs.releases.history.draft import Draft, Source, same
+from prime_configs.releases.history.keys import DraftKey
+from prime_configs.releases.history.revisions import VERSIONS, Revision
+from prime_configs.releases.history.trained_model import policy_key
+from prime_configs.releases.history.versions import apply_steps
+from prime_configs.releases.history.written_for import infer_source
 
 _SAY_IF_OVERLAY = (
     "if it is one, make its first line # prime-configs: base FILE, or give both: @ BASE @ OVERLAY; "
@@ -45,7 +45,7 @@ class _Outcome(NamedTuple):
 
 
 class Migrator:
-    """A file that several launches share is migrated once, for the first. The later ones are fitted to that.
+    """Migrates launches. A file that several share is migrated for the first, and the later ones are fitted to it.
 
     Nothing above a launch's last file can be fitted, so that file has to suit each launch as it is.
     """
@@ -54,7 +54,7 @@ class Migrator:
         self._outcomes: dict[Document, _Outcome] = {}
 
     def migrate(self, layers: Sequence[Layer], options: Options) -> list[Migration]:
-        """One for each file, weakest first, and then one for all the flags if there are any. Raises ConfigError."""
+        """Migrate a launch: a result for each file, weakest first, then one for any flags. Raises ConfigError."""
         launch = _Launch(layers, options)
         groups = [[layer] for layer in layers if layer.document] + [[layer for layer in layers if not layer.document]]
         outcomes: list[_Outcome] = []
@@ -84,7 +84,7 @@ class _Launch:
         self._source = Source(options.source, options.source) if options.source else self._infer(whole)
 
     def migrate_top(self, own: list[Layer], lower: list[_Outcome]) -> _Outcome:
-        """`own` are the layers that were added last, and `lower` is what became of the others."""
+        """Migrate the layers `own`, which were added last. `lower` is what became of those below."""
         options, document = self._options, own[0].document
         first, is_last = len(self.stack.layers) - len(own), own[-1] is self._layers[-1]
         draft = self._draft(self._kind, first, partial=bool(options.partial))
@@ -155,7 +155,7 @@ class _Launch:
         return [Finding("note", "unchecked", message, _first_difference(whole, overlay), hint)]
 
     def _as_overlay_too(self, whole: Draft) -> tuple[Draft, list[Finding]]:
-        """For a file that may be an overlay: a draft that is right either way, or else the question."""
+        """A draft that is right whether or not the file is an overlay, or else the question which it is."""
         overlay, allowed = self._draft(self._kind, 0, partial=True), self._options.allow_keys
         if not overlay.questions:
             if same(whole.table, overlay.table):
@@ -168,7 +168,7 @@ class _Launch:
         return overlay, [Finding("error", "manual", message, _first_difference(whole, overlay), _SAY_IF_OVERLAY)]
 
     def _doubt_about_kind(self, draft: Draft, first: int) -> Finding | None:
-        """A file is not rewritten on a guess, nor emptied when nothing but old keys says that it is a config."""
+        """The error that asks for `--kind`, if a guess would decide the changes or leave the file empty."""
         among = self._detection.guessed_among
         drafts = (draft if kind == self._kind else self._draft(kind, first, partial=True) for kind in among)
         if any(other.changes or other.questions for other in drafts):
@@ -180,7 +180,7 @@ class _Launch:
         return Finding("error", "manual", message, (), "name the kind with --kind")
 
     def _located(self, findings: Iterable[Finding], lower: Sequence[_Outcome] = ()) -> tuple[Diagnostic, ...]:
-        """Without what was said about a lower layer already."""
+        """The findings with their lines, and without what was said about a lower layer already."""
         stack, top = self.stack, self.stack.layers[-1]
         earlier = (outcome.migration for outcome in lower)
         said = {(item.code, item.message) for old in earlier for item in (*old.changes, *old.manual, *old.defaults)}
@@ -193,11 +193,11 @@ class _Launch:
 
 
 def _detect_kind(table: dict[str, Any], file_name: str, target: Revision) -> Detection:
-    """A kind that only the target has counts if the target takes the keys as they are."""
-    own = detect_kind(table, file_name, [target.name]) if target.version is None else None
+    """The kind of an old table. One that only the target has counts if the target takes the keys as they are."""
+    own = detect_kind(table, file_name, [target.release]) if target.version is None else None
     if own and own.kind not in KINDS and resolve_table(target.schema(own.kind), plain(table), verdict_only=True).ok:
         return own
-    return detect_kind(table, file_name, dict.fromkeys([*RELEASES, target.name]))
+    return detect_kind(table, file_name, dict.fromkeys([*RELEASES.values(), target.release]))
 
 
 def _text_of(own: list[Layer], table: dict[str, Any], draft: Draft) -> tuple[str, list[Finding]]:

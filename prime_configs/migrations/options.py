@@ -7,8 +7,9 @@ from typing import NamedTuple
 from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic
 from prime_configs.core.errors.formatting import listed, shown
 from prime_configs.core.paths import KeyPath
-from prime_configs.releases import RELEASES, is_path, open_release
-from prime_configs.releases.old_keys.revisions import VERSIONS, Milestone, Revision, revision_of
+from prime_configs.releases import RELEASES, Release, is_path
+from prime_configs.releases.history.revisions import VERSIONS, Milestone, Revision, revision_of
+from prime_configs.stacks.opening import SHARED
 
 
 @dataclass(frozen=True)
@@ -41,16 +42,16 @@ class Options(NamedTuple):
     """Where `partial` is None, a file that lacks a part of a whole config is taken to be whole too."""
 
 
-def find_target(release: str | os.PathLike[str]) -> Revision:
-    """Raises ConfigError."""
-    return revision_of(open_release(release))
+def find_target(release: str | os.PathLike[str] | Release) -> Revision:
+    """The revision of a release, which may be given by its name or path. Raises ConfigError."""
+    return revision_of(release if isinstance(release, Release) else SHARED.release(release))
 
 
-def find_source(version: str | os.PathLike[str] | None, target: Revision) -> Revision | None:
+def find_source(version: str | os.PathLike[str] | Release | None, target: Revision) -> Revision | None:
     """The version that `0.7`, `0.7.0`, `v0.7.0` or a tag names, or a checkout. Raises ConfigError."""
     if version is None:
         return None
-    if isinstance(version, os.PathLike) or is_path(str(version)):
+    if isinstance(version, (os.PathLike, Release)) or is_path(str(version)):
         return find_target(version)
     known = [known for known in VERSIONS if target.reached(Milestone(known))]
     name = next((name for name, release in RELEASES.items() if release.tag == version), str(version))

@@ -11,12 +11,12 @@ from prime_configs.core.schema.key_lookup import find_targets
 from prime_configs.core.tables import NONE, Table, plain
 from prime_configs.loading.layers import Layer
 from prime_configs.loading.stack import Stack
-from prime_configs.releases.old_keys.draft import Draft, described, same
-from prime_configs.releases.old_keys.keys import DraftKey
+from prime_configs.releases.history.draft import Draft, described, same
+from prime_configs.releases.history.keys import DraftKey
 
 
 class Overlay:
-    """`draft` is the migrated merge, whose layers from the index `first` on are the overlay's.
+    """An overlay's own part of the migrated merge `draft`: its layers from the index `first` on.
 
     `below` is the merge of the other layers, each as it was migrated.
     """

@@ -9,9 +9,9 @@ from prime_configs.core.paths import KeyPath, pattern_of, shared_depth
 from prime_configs.core.schema.fields import walk_keys
 from prime_configs.core.schema.key_lookup import find_targets
 from prime_configs.core.schema.section import Section
-from prime_configs.releases import KINDS, NEWEST, ForeignRelease, schema_for
-from prime_configs.releases.checkout.checkout import Checkout
-from prime_configs.releases.checkout.git import GitError, git, is_repository
+from prime_configs.releases import KINDS, NEWEST
+from prime_configs.stacks.prime_rl.checkout import Checkout
+from prime_configs.stacks.prime_rl.git import GitError, git, is_repository
 
 _CLASSES = "packages/prime-rl-configs/src/prime_rl/configs"
 _MOST_COMMITS = 20
@@ -27,14 +27,14 @@ class Removal(NamedTuple):
     """The names of the fields that the same commit added."""
 
 
-def with_history(finding: Finding, kind: str, checkout: ForeignRelease) -> Finding:
-    """For an unknown key. One that neither git nor the newest built-in release knows is left as the typo that it is."""
+def with_history(finding: Finding, kind: str, checkout: Checkout) -> Finding:
+    """Reword an unknown key with what removed it and where it may be now. One that no revision had stays a typo."""
     path, schema = pattern_of(finding.path), checkout.schema(kind)
-    earlier = _declared_defaults(schema_for(kind, NEWEST)) if kind in KINDS else {}
+    earlier = _declared_defaults(NEWEST.schema(kind)) if kind in KINDS else {}
     if "env" in path[:-1]:  # There the keys are a plugin's, whatever prime-rl's own classes have.
         return finding
     holders = [cls for target in find_targets(schema, finding.path[:-1]) for cls in target.shape.sections]
-    removals = _removals(checkout, str(path[-1])) if isinstance(checkout, Checkout) else []
+    removals = _removals(checkout, str(path[-1]))
     in_its_class = (removal for removal in removals if removal.cls in {cls.__name__ for cls in holders})
     removal = next(in_its_class, removals[0] if removals and path in earlier else None)
     if removal is None and path not in earlier:

@@ -9,11 +9,11 @@ from prime_configs.core.errors.finding import Finding, Mention
 from prime_configs.core.errors.formatting import shown, shown_key
 from prime_configs.core.paths import ABSENT, KeyPath, as_path, leaves, lookup
 from prime_configs.core.tables import plain
-from prime_configs.releases import ForeignRelease
-from prime_configs.releases.old_keys.draft import Change, Draft, KeyId, described, same
-from prime_configs.releases.old_keys.keys import DraftKey
-from prime_configs.releases.old_keys.messages import OLD_KEY
-from prime_configs.releases.old_keys.versions import steps_between
+from prime_configs.releases.history.draft import Change, Draft, KeyId, described, same
+from prime_configs.releases.history.keys import DraftKey
+from prime_configs.releases.history.messages import OLD_KEY
+from prime_configs.releases.history.versions import steps_between
+from prime_configs.stacks.prime_rl.checkout import Checkout
 
 _REFERENCE = re.compile(r"\$\{([\w.-]+)\}")
 
@@ -52,7 +52,7 @@ def _what_happened(draft: Draft, key: KeyId, change: Change, now: KeyPath) -> st
 
 
 def unknown_base(draft: Draft) -> Iterator[Finding]:
-    """For an overlay that is known to be old, whose base's old keys are not at hand."""
+    """A note that an old overlay could not be checked against its base's old keys."""
     effect = "so what its own migration adds or removes is not checked against this overlay"
     if draft.on_newer_base:
         message = f"the base is migrated already, {effect}"
@@ -72,12 +72,12 @@ def open_points(draft: Draft, allowed_keys: tuple[KeyPath, ...], *, partial: boo
         yield Finding("error", "manual", question.problem, question.cause, question.advice)
     yield from _broken_references(draft)
     schema, top = draft.target.schema(draft.kind), DraftKey(draft)
-    release = draft.target.name
+    release = draft.target.release
     for finding in resolve_table(schema, plain(draft.table), partial=partial, allowed_keys=allowed_keys).findings:
         involved = [top[path] for path in (finding.path, *(mention.path for mention in finding.mentions))]
         awaits_answer = bool(draft.questions) and (finding.code == OLD_KEY or any(map(_was_asked, involved)))
         if finding.severity == "error" and not awaits_answer:
-            if finding.code == "unknown-key" and isinstance(release, ForeignRelease):
+            if finding.code == "unknown-key" and isinstance(release, Checkout):
                 from prime_configs.migrations.removed_keys import with_history
 
                 finding = with_history(finding, draft.kind, release)

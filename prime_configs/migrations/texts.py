@@ -12,7 +12,7 @@ from prime_configs.core.paths import ABSENT, KeyPath, dotted, lookup, starts_wit
 from prime_configs.loading.layers import Document
 from prime_configs.migrations.toml_edit.editor import edit
 from prime_configs.migrations.toml_edit.tree import comments_of
-from prime_configs.releases.old_keys.draft import Draft, same
+from prime_configs.releases.history.draft import Draft, same
 
 
 def file_text(document: Document, at: KeyPath, table: dict[str, Any], draft: Draft) -> str | None:
@@ -34,7 +34,7 @@ def file_text(document: Document, at: KeyPath, table: dict[str, Any], draft: Dra
 
 
 def flags_text(table: dict[str, Any]) -> str:
-    """Quoted for a shell."""
+    """The flags that say `table`, quoted for a shell."""
     return shlex.join(word for flag in _flags(table, ()) for word in flag)
 
 

@@ -8,12 +8,12 @@ from prime_configs.core.paths import ABSENT, KeyPath, as_path, leaves, lookup, m
 from prime_configs.core.schema.fields import walk_keys
 from prime_configs.core.schema.section import Section
 from prime_configs.core.tables import NONE
-from prime_configs.releases import NEWEST, kinds_of
-from prime_configs.releases.old_keys.draft import Draft, same
-from prime_configs.releases.old_keys.keys import DraftKey
-from prime_configs.releases.old_keys.revisions import VERSIONS, Milestone, Revision, revision_of
-from prime_configs.releases.old_keys.steps import Move
-from prime_configs.releases.old_keys.versions import steps_between
+from prime_configs.releases import NEWEST
+from prime_configs.releases.history.draft import Draft, same
+from prime_configs.releases.history.keys import DraftKey
+from prime_configs.releases.history.revisions import VERSIONS, Milestone, Revision, revision_of
+from prime_configs.releases.history.steps import Move
+from prime_configs.releases.history.versions import steps_between
 
 
 class UnlistedDefault(NamedTuple):
@@ -50,7 +50,7 @@ def _baseline(draft: Draft) -> Revision | None:
         source, is_later = revision_of(NEWEST), source.reached(Milestone(VERSIONS[-1]))
         if is_later or not target.reached(Milestone(str(source.version))):
             return None
-    return source if draft.kind in kinds_of(source.name) else None
+    return source if draft.kind in source.kinds else None
 
 
 def _defaults_of_plugins(root: type[Section], values: Any) -> dict[KeyPath, Any]:

@@ -16,7 +16,7 @@ from prime_configs.loading.layers import Document
 from prime_configs.loading.loader import Policy, Report, check, gather, resolve
 from prime_configs.loading.saving.dump import resolved_table, to_toml
 from prime_configs.loading.stack import Stack
-from prime_configs.releases import schema_for
+from prime_configs.releases import Release
 from prime_configs.releases.common.inference import LAUNCHER_KEYS
 
 Table = dict[str, Any]
@@ -32,7 +32,7 @@ class Part(NamedTuple):
     values: Table
     """The values that the process should end up with, by the top-level keys that the whole config decides."""
 
-    def reload_warnings(self, release: str, file: str) -> Iterator[Diagnostic]:
+    def reload_warnings(self, release: Release, file: str) -> Iterator[Diagnostic]:
         """Warns if the text, loaded alone, gives other values: a part's rules then run on what the whole derived."""
         report = self._reloaded(release)
         if report.config is None:
@@ -52,8 +52,8 @@ class Part(NamedTuple):
         if reasons:
             yield Diagnostic("warning", "reloads-differently", message, file=file, related=reasons[:_MOST_LISTED])
 
-    def _reloaded(self, release: str) -> Report[BaseConfig]:
-        cls, document = schema_for(self.kind, release), Document(self.text, self.file.rpartition(".")[2], None)
+    def _reloaded(self, release: Release) -> Report[BaseConfig]:
+        cls, document = release.schema(self.kind), Document(self.text, self.file.rpartition(".")[2], None)
         return resolve(cls, gather(Stack(cls), [document], ()), Policy())
 
 

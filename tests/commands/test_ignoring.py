@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from prime_configs.commands.path_patterns import covers
+from prime_configs.checking.path_patterns import covers
 
 IDLE = "[deployment]\n{}num_infer_gpus = 4{}\n"
 MARKER = "# prime-configs: ignore mismatch"

@@ -6,8 +6,9 @@ import sys
 import pytest
 
 import prime_configs as pc
-from prime_configs.commands import failures, validate
+from prime_configs.commands import validate
 from prime_configs.commands.main import COMMANDS
+from prime_configs.commands.printing import failures
 
 
 def test_help_and_version(run):
@@ -40,7 +41,7 @@ def test_help_does_without_pydantic(words):
     [
         ("valdiate", "did you mean validate?"),
         ("old.toml", "prime-configs validate old.toml"),
-        ("validate", "name a config"),
+        ("show", "name a config"),
         ("validate --no-such-thing", "is not an option"),
         ("validate old.toml --strcit", "did you mean --strict?"),
         ("validate old.toml -v", "two dashes"),
@@ -102,7 +103,7 @@ def test_an_overlay_is_shown_on_a_base(run, write, config):
 
 
 def test_a_bug_shows_its_traceback_only_on_request(run, monkeypatch):
-    monkeypatch.setattr(validate, "split_paths", lambda *words: 1 / 0)
+    monkeypatch.setattr(validate, "Validation", lambda *words: 1 / 0)
     assert run("validate old.toml") == (
         1,
         "",
@@ -124,7 +125,7 @@ def test_ctrl_c_ends_quietly(run, monkeypatch):
     def interrupt(*words):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(validate, "split_paths", interrupt)
+    monkeypatch.setattr(validate, "Validation", interrupt)
     assert run("validate old.toml") == (130, "", "")
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from prime_configs.releases.detect.entry_points import find_entry_point
+from prime_configs.stacks.prime_rl.entry_points import find_entry_point
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ import tomli
 import yaml
 
 import prime_configs as pc
-from prime_configs.commands.streams import inert
+from prime_configs.commands.printing.streams import inert
 
 PROGRAM = f"'{sys.executable}' -m prime_configs"
 

@@ -56,6 +56,8 @@ def test_json_holds_everything_and_nothing_else(run, write):
                 "hint": "did you mean max_steps?",
                 "origin": None,
                 "related": [],
+                "end_line": 1,
+                "end_column": 9,
             }
         ],
     }

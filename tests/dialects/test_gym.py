@@ -6,7 +6,7 @@ import pytest
 from pytest import param
 
 from prime_configs import BaseConfig, ConfigWarning, check, compose, explain, load
-from prime_configs.releases.no_schema import AnyConfig
+from prime_configs.stacks.no_schema import AnyConfig
 
 AGENT = {"agent": {"steps": 1, "model": {"name": "a", "size": 2}}}
 

@@ -7,7 +7,7 @@ import pytest
 from pydantic import Field
 
 from prime_configs import BaseConfig, Follows, check, derive, dumps, extend, load, loads, override, schema_for
-from prime_configs.releases import release_module
+from prime_configs.releases import RELEASES
 
 
 class Reward(BaseConfig):
@@ -132,7 +132,7 @@ def test_what_does_not_fit_is_refused(key, section, complaint):
 @pytest.mark.parametrize("release", ["0.5.1", "0.8"])
 @pytest.mark.filterwarnings("error")
 def test_a_custom_renderer_in_an_rl_config(release):
-    class Mine(release_module(release, "renderers").BaseRendererConfig):
+    class Mine(RELEASES[release].module("renderers").BaseRendererConfig):
         name: Literal["mine"] = "mine"
         style: str = "plain"
 

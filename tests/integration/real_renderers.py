@@ -15,7 +15,7 @@ from renderers import base
 from transformers import AutoTokenizer
 
 from prime_configs import ConfigError, check, create_renderer, schema_for
-from prime_configs.releases import release_module
+from prime_configs.releases import RELEASES
 
 RELEASE, OTHER_RELEASE = {"0.1.8.dev28": ("0.5.1", "0.8"), "0.1.9": ("0.8", "0.5.1")}[
     importlib.metadata.version("renderers")
@@ -23,7 +23,7 @@ RELEASE, OTHER_RELEASE = {"0.1.8.dev28": ("0.5.1", "0.8"), "0.1.9": ("0.8", "0.5
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 CHAT = [{"role": "user", "content": "What is 2 + 2?"}]
 
-ours = release_module(RELEASE, "renderers")
+ours = RELEASES[RELEASE].module("renderers")
 VARIANTS = ours.AutoRendererConfig.variants()
 REAL = TypeAdapter(renderers.RendererConfig)
 
@@ -78,7 +78,7 @@ def test_a_loaded_run_gives_its_renderer(tokenizer):
 
 
 def test_an_option_of_another_release_is_refused_only_if_it_is_used(tokenizer):
-    other = release_module(OTHER_RELEASE, "renderers")
+    other = RELEASES[OTHER_RELEASE].module("renderers")
     assert create_renderer(other.DefaultRendererConfig(), tokenizer).render_ids(CHAT)
     option = {"thinking_retention": "all"} if OTHER_RELEASE == "0.8" else {"preserve_all_thinking": True}
     with pytest.raises(ConfigError, match=f"refuses {next(iter(option))}"):

@@ -8,6 +8,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import prime_configs as pc
+from prime_configs.checking.inputs.launch_input import LaunchInput
+from prime_configs.checking.verdict import verdict_on
 from prime_configs.core.paths import leaves, lookup
 from prime_configs.core.schema.fields import walk_keys
 from prime_configs.loading.formats import json as json_format
@@ -15,9 +17,7 @@ from prime_configs.loading.formats import toml as toml_format
 from prime_configs.loading.loader import Policy
 from prime_configs.loading.saving.toml_writer import format_key, format_value, write_toml
 from prime_configs.releases import RELEASES, Pin
-from prime_configs.releases.detect.launch import Launch
-from prime_configs.releases.detect.release import judge
-from prime_configs.releases.flag_warnings import launch_line_warnings
+from prime_configs.stacks.prime_rl.flag_warnings import launch_line_warnings
 
 seeded = settings(
     derandomize=True, database=None, deadline=None, max_examples=200, suppress_health_check=list(HealthCheck)
@@ -78,7 +78,7 @@ def test_any_words_as_a_command_line(write, release):
     @seeded
     @given(words_for(pc.schema_for("rl", release)))
     def attempt(words):
-        verdict = judge(Launch(["@", base, *words]), "rl", Pin(release, ""), Policy())
+        verdict = verdict_on(LaunchInput(["@", base, *words]), "rl", Pin(RELEASES[release], ""), Policy())
         assert_reported(verdict)
         assert verdict.stack is None or all(item.hint for item in launch_line_warnings(verdict.stack))
 

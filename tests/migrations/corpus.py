@@ -7,9 +7,9 @@ import tomli
 
 from prime_configs import schema_for
 from prime_configs.releases import RELEASES
-from prime_configs.releases.old_keys.draft import Draft
-from prime_configs.releases.old_keys.revisions import Revision
-from prime_configs.releases.old_keys.written_for import infer_source
+from prime_configs.releases.history.draft import Draft
+from prime_configs.releases.history.revisions import Revision
+from prime_configs.releases.history.written_for import infer_source
 
 
 class Example(NamedTuple):

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from prime_configs.core.paths import ABSENT
-from prime_configs.releases.old_keys.versions import TABLES, table_of
+from prime_configs.releases.history.versions import TABLES, table_of
 
 PAGE = Path(__file__).parents[2] / "docs" / "migrating.md"
 MARKER = "<!-- The rest of this page is generated: python tests/migrations/doc_tables.py -->\n"

@@ -12,10 +12,10 @@ from migrations.spelling import spell
 from prime_configs.core.paths import leaves
 from prime_configs.migrations.toml_edit.editor import edit
 from prime_configs.migrations.toml_edit.tree import comments_of
-from prime_configs.releases.old_keys.draft import Draft, same
-from prime_configs.releases.old_keys.keys import DraftKey
-from prime_configs.releases.old_keys.revisions import revision_of
-from prime_configs.releases.old_keys.versions import apply_steps
+from prime_configs.releases.history.draft import Draft, same
+from prime_configs.releases.history.keys import DraftKey
+from prime_configs.releases.history.revisions import revision_of
+from prime_configs.releases.history.versions import apply_steps
 
 NAMES = ["a", "b", "c", "type", "two words"]
 

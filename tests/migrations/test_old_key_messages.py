@@ -10,8 +10,8 @@ from migrations.corpus import EXAMPLES
 
 from prime_configs import check, schema_for
 from prime_configs.core.schema.fields import fields_of
-from prime_configs.releases.old_keys.revisions import revision_of
-from prime_configs.releases.old_keys.versions import steps_to
+from prime_configs.releases.history.revisions import revision_of
+from prime_configs.releases.history.versions import steps_to
 
 
 def errors(kind, release, table):

@@ -11,9 +11,9 @@ from prime_configs.core.paths import leaves, lookup
 from prime_configs.core.tables import plain
 from prime_configs.loading.saving.toml_writer import write_toml
 from prime_configs.releases import RELEASES
-from prime_configs.releases.old_keys.draft import same
-from prime_configs.releases.old_keys.revisions import Revision, revision_of
-from prime_configs.releases.old_keys.versions import TABLES, apply_steps, defaults_between, steps_to, table_of
+from prime_configs.releases.history.draft import same
+from prime_configs.releases.history.revisions import Revision, revision_of
+from prime_configs.releases.history.versions import TABLES, apply_steps, defaults_between, steps_to, table_of
 
 
 def examples(*outcomes):

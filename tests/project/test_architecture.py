@@ -11,7 +11,7 @@ import prime_configs
 from prime_configs.releases import RELEASES
 
 PACKAGE = Path(prime_configs.__file__).parent
-LAYERS = ["core", "foreign", "loading", "releases", "launch", "migrations", "tools", "commands"]
+LAYERS = ["core", "foreign", "loading", "releases", "launch", "stacks", "checking", "migrations", "tools", "commands"]
 MODULES = {path.relative_to(PACKAGE): ast.parse(path.read_text()) for path in PACKAGE.glob("*/**/*.py")}
 
 
@@ -30,7 +30,8 @@ def forbidden_imports(path, tree):
         if package != "prime_configs" or layer == "__version__":
             continue
         points_up = layer not in LAYERS or LAYERS.index(layer) > LAYERS.index(path.parts[0])
-        names_another_release = bool(set(rest) & packages - set(path.parts))
+        # `schema_for` names them all, for type checkers alone.
+        names_another_release = bool(set(rest) & packages - set(path.parts)) and path.name != "schema_for.py"
         if points_up or names_another_release:
             yield ".".join([layer, *rest])
 
@@ -119,6 +120,13 @@ def test_only_commands_print_or_exit():
         if isinstance(node, ast.Call) and ast.unparse(node.func) in ("print", "sys.exit")
     }
     assert talkers == {"commands"}
+
+
+def test_only_commands_know_argparse():
+    users = {
+        path.parts[0] for path, tree in MODULES.items() if ["argparse"] in (name[:1] for name in imported_modules(tree))
+    }
+    assert users == {"commands"}
 
 
 def test_type_checkers_see_the_lazy_names():

@@ -9,9 +9,9 @@ import inspect
 from pathlib import Path
 
 import prime_configs as pc
-from prime_configs.commands.arguments import Parser
 from prime_configs.commands.main import COMMANDS
-from prime_configs.commands.parsers import PARSERS
+from prime_configs.commands.options.arguments import parser_for
+from prime_configs.commands.options.parsers import PARSERS
 from prime_configs.core.errors.codes import CODES
 from prime_configs.core.schema.fields import walk_keys
 from prime_configs.releases import KINDS, RELEASES
@@ -44,8 +44,7 @@ def python_names():
 
 def commands():
     for command, (_, summary) in COMMANDS.items():
-        parser = Parser(command, summary)
-        PARSERS[command](parser)
+        parser = parser_for(command, summary, PARSERS[command])
         yield from (f"command {command} {option}" for option in parser.options)
 
 

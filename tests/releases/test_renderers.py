@@ -5,7 +5,7 @@ from pydantic import TypeAdapter, ValidationError
 from releases.cases import BOTH, NEW, OLD, VLM, bad, cases, ok, report_on, warns
 
 from prime_configs import Qwen3RendererConfig, Qwen3VLRendererConfig, RendererConfig, resolve_renderer
-from prime_configs.releases import release_module
+from prime_configs.releases import RELEASES
 
 DEFAULT = 'renderer.name = "default"'
 
@@ -93,7 +93,7 @@ def test_renderers_in_the_new_release(case):
     ],
 )
 def test_a_written_switch_agrees_with_thinking_retention(name, switch, keeps_all):
-    validate = TypeAdapter(release_module("0.8", "renderers").RendererConfig).validate_python
+    validate = TypeAdapter(RELEASES["0.8"].module("renderers").RendererConfig).validate_python
     for retention, agreeing in (("all", keeps_all), ("tool_cycle", not keeps_all)):
         table = {"name": name, "thinking_retention": retention}
         assert validate(table).thinking_retention == retention
@@ -148,7 +148,7 @@ def test_a_key_of_another_variant_is_a_validation_error():
 
 @pytest.mark.parametrize("release", BOTH)
 def test_auto_has_a_renderer_for_every_known_model(release):
-    models = release_module(release, "model_families").MODEL_RENDERERS
+    models = RELEASES[release].module("model_families").MODEL_RENDERERS
     assert {model: resolve_renderer(model, release).name for model in models} == models
     assert resolve_renderer("Qwen/Qwen3-8B-tuned", release).name == "default"
 
@@ -189,5 +189,5 @@ def test_there_is_no_resolved_renderer_if_the_server_tokenizes():
     ],
 )
 def test_chat_template_kwargs_hold_only_what_the_template_reads(release, table, kwargs):
-    renderer = TypeAdapter(release_module(release, "renderers").RendererConfig).validate_python(table)
+    renderer = TypeAdapter(RELEASES[release].module("renderers").RendererConfig).validate_python(table)
     assert renderer.chat_template_kwargs() == kwargs

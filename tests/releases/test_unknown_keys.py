@@ -4,11 +4,11 @@ import pytest
 from releases.cases import BOTH, report_on
 
 from prime_configs import BaseConfig, check, schema_for
+from prime_configs.checking.verdict import LaunchInput, verdict_on
 from prime_configs.core.errors.suggestions import synonym_paths
 from prime_configs.loading.loader import Policy
 from prime_configs.releases import RELEASES
 from prime_configs.releases.common.synonyms import SYNONYMS
-from prime_configs.releases.detect.release import Launch, judge
 
 FORK = "a newer prime-rl or a fork may have it"
 
@@ -18,7 +18,7 @@ def errors_of(report):
 
 
 def unpinned(write, text, name="config.toml"):
-    return judge(Launch(["@", str(write(name, text.replace("; ", "\n")))]), None, None, Policy())
+    return verdict_on(LaunchInput(["@", str(write(name, text.replace("; ", "\n")))]), None, None, Policy())
 
 
 @pytest.mark.parametrize("release", BOTH)
@@ -60,7 +60,7 @@ def test_an_old_key_that_came_back_is_said_to_be_both():
 def test_a_file_from_between_the_releases_is_pointed_to_migrate(write, text):
     verdict = unpinned(write, text)
     pinned = check(schema_for("rl", "0.5.1"), verdict.launch.files[0])
-    assert verdict.release == "0.8"
+    assert verdict.release.name == "0.8"
     for errors in (errors_of(verdict), errors_of(pinned)):
         assert errors and all("prime-configs migrate" in error.hint for error in errors)
 

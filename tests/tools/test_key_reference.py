@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from prime_configs import find_keys, schema_for
-from prime_configs.commands.key_text import condition, default_text
+from prime_configs.commands.printing.key_text import condition, default_text
 from prime_configs.releases import KINDS, RELEASES
 
 FOLDER = Path(__file__).parents[2] / "docs" / "keys"

@@ -56,7 +56,7 @@ CODES = {
     "plugin-refuses": ("warning", "A plugin that ships with verifiers refuses the key or value, and so will prime-rl."),
     "surprising-default": (
         "warning",
-        "Something unwritten falls back to a default that the rest of the config belies.",
+        "Something unwritten falls back to a default that does not fit the rest of the config.",
     ),
     "out-of-range": ("warning", "A number makes no sense, although prime-rl has no bound on it."),
     "mismatch": ("warning", "Settings that have to fit together do not, and prime-rl does not check them."),

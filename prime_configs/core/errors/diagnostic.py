@@ -33,6 +33,9 @@ class Diagnostic:
     """The source line, and the carets to print below it."""
     fix: Fix | None = field(default=None, repr=False, compare=False)
     """The remedy as data, where it has a form that a program can act on."""
+    end_line: int | None = None
+    end_column: int | None = None
+    """The column after the last character, counted from 1. Both ends are None wherever `column` is."""
 
     @property
     def place(self) -> str | None:

@@ -33,7 +33,7 @@ def masked(value: Any, path: KeyPath = ()) -> Any:
 
 
 def _name_of(key: Any, table: dict[Any, Any]) -> Any:
-    """In `{name: HF_TOKEN, value: ...}`, as Kubernetes lists variables, the name stands beside its value."""
+    """The name that a value goes by: its key or, in `{name: HF_TOKEN, value: ...}`, the name beside it."""
     return table["name"] if key == "value" and isinstance(table.get("name"), str) else key
 
 
@@ -52,7 +52,7 @@ def mask_line(text: str) -> str:
 
 
 def mask_spans(text: str, spans: Iterable[Offsets]) -> str:
-    """The lines and their indentation stay."""
+    """The text with each span replaced by a mask. The lines and their indentation stay."""
     pieces, position = [], 0
     for start, end in merged(spans):
         pieces += [text[position:start], re.sub(r"\S[^\r\n]*", MASK, text[start:end])]
@@ -61,7 +61,7 @@ def mask_spans(text: str, spans: Iterable[Offsets]) -> str:
 
 
 def merged(spans: Iterable[Offsets]) -> list[Offsets]:
-    """In order, with those that overlap or touch made one."""
+    """The spans in order, with those that overlap or touch made one."""
     joined: list[Offsets] = []
     for start, end in sorted(spans):
         if joined and start <= joined[-1][1]:
@@ -112,7 +112,7 @@ class KnownSecrets:
 
 
 def _spellings(text: str) -> Iterator[str]:
-    """As it is, as `repr` and our messages escape it, and in the pieces that a parser would cut it into."""
+    """The forms in which a secret may be printed: as it is, escaped, and in the pieces that a parser cuts it into."""
     escaped = repr(text)[1:-1]
     printed = escaped.replace("\\'", "'").replace("\\\\", "\\")
     yield from (

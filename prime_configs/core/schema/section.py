@@ -25,7 +25,9 @@ class Options(NamedTuple):
     """At the root: reads a flag's word for a key in an open table, given the declared `Key`s above it.
     By default `3` is a number and `true` a boolean."""
     read_by: str | None = None
-    """At the root: another program that reads these files, and cannot if they have a byte-order mark."""
+    """At the root: the name of another program whose schema this is. A byte-order mark, which it cannot read, gets a
+    warning. Files are read as it reads them: a YAML `defaults` key stays, and no value is taken for a misreading or,
+    by its type alone, for a secret."""
     reads_none: bool = True
     """The text "None" means None."""
     saves_defaults: bool = True

@@ -17,6 +17,7 @@ from prime_configs.loading.dialects.hydra.compose import add_overrides
 from prime_configs.loading.dialects.paths import follow
 from prime_configs.loading.flags.parser import RootFile
 from prime_configs.loading.formats.text_files import similar_file
+from prime_configs.loading.formats.unsaved import exists
 from prime_configs.loading.layers import Document, Layer, Source
 from prime_configs.loading.sources import layer_of_table
 from prime_configs.loading.stack import Stack
@@ -89,7 +90,7 @@ class _Includes:
         self._given: set[str] = set()
 
     def find_roots(self, given: list[Layer]) -> None:
-        """After the working folder, Gym looks in its own: the clone that holds a given file, or the installed one."""
+        """Look for includes in Gym's own folder too: the clone that holds a given file, or the installed one."""
         files = [str(layer.document.file) for layer in given if layer.document]
         self._given = set(map(os.path.abspath, files))
         folders = (*(str(folder) for file in files for folder in Path(os.path.abspath(file)).parents), *sys.path)
@@ -97,7 +98,7 @@ class _Includes:
         self._roots += [own] if own and os.path.abspath(own) != os.getcwd() else []
 
     def find(self, name: str) -> str | None:
-        return next(filter(os.path.exists, (os.path.join(root, name) for root in self._roots)), None)
+        return next(filter(exists, (os.path.join(root, name) for root in self._roots)), None)
 
     def layer_of(self, source: Source | Document) -> Layer:
         if isinstance(source, (str, os.PathLike)):

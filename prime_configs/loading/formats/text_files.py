@@ -9,6 +9,7 @@ from contextvars import ContextVar
 from typing import NamedTuple
 
 from prime_configs.core.errors.diagnostic import ConfigError
+from prime_configs.loading.formats.unsaved import unsaved_content
 
 LARGEST_FILE = 8 * 1024 * 1024
 
@@ -29,7 +30,7 @@ class TextFile(NamedTuple):
 
 @contextlib.contextmanager
 def pipes_remembered() -> Iterator[None]:
-    """In this block a pipe or device is read once, and gives the same text each time that it is asked for.
+    """Read each pipe or device only once in this block, and give the same text whenever it is asked for.
 
     A second read would find it empty, or wait for ever.
     """
@@ -61,6 +62,8 @@ def check_size(size: int, path: str | None) -> None:
 
 
 def _read_once(path: str) -> bytes:
+    if (unsaved := unsaved_content(path)) is not None:
+        return unsaved
     pipes = _pipes.get()
     if pipes is None or stat.S_ISREG((status := os.stat(path)).st_mode):
         return _read(path)
@@ -71,7 +74,7 @@ def _read_once(path: str) -> bytes:
 
 
 def _read(path: str) -> bytes:
-    """At most one byte more than a file may have."""
+    """A file's bytes, up to one more than a file may have."""
     with open(path, "rb") as file:
         content = file.read(_USUAL_SIZE)  # A read allocates all that it asks for.
         return content + file.read(LARGEST_FILE + 1 - _USUAL_SIZE) if len(content) == _USUAL_SIZE else content

@@ -76,7 +76,7 @@ class Variables:
                 characters = []
 
     def _expanded(self, pieces: Iterable[Character | Variable], *, splits: bool) -> Iterator[Character | None]:
-        """None parts two words."""
+        """Yield the characters with variables expanded, and None wherever the shell would split words."""
         for piece in pieces:
             if isinstance(piece, Character):
                 yield piece

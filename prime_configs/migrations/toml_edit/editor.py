@@ -14,7 +14,7 @@ from prime_configs.loading.saving.toml_writer import format_value
 from prime_configs.migrations.toml_edit.insert import EditedText
 from prime_configs.migrations.toml_edit.render import inner_comments
 from prime_configs.migrations.toml_edit.tree import Container, Statement
-from prime_configs.releases.old_keys.draft import same
+from prime_configs.releases.history.draft import same
 
 
 def edit(text: str, before: dict[str, Any], after: dict[str, Any], destinations: Mapping[KeyPath, KeyPath]) -> str:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from prime_configs.core.config import BaseConfig, Explanation, Options
 from prime_configs.core.paths import KeyPath
-from prime_configs.releases import schema_for
+from prime_configs.releases import Release
 from prime_configs.releases.common.open_tables import read_open_word
 
 
@@ -19,7 +19,7 @@ def synonyms() -> Mapping[str, Sequence[str]]:
 class RootConfig(BaseConfig):
     if TYPE_CHECKING:
         __kind__: ClassVar[str]
-        __release__: ClassVar[str]
+        __release__: ClassVar[Release]
 
     # prime-rl's files hold shell text such as ${HOME}, so references are off.
     __options__ = Options(references=False, open_word=read_open_word, read_by="prime-rl")
@@ -27,12 +27,12 @@ class RootConfig(BaseConfig):
 
     @classmethod
     def __fallback_hint__(cls) -> str | None:
-        if cls is not schema_for(cls.__kind__, cls.__release__):
+        if cls is not cls.__release__.schema(cls.__kind__):
             return None  # A class that extends ours is its author's schema, which no checkout has.
         return "a newer prime-rl or a fork may have it; check against its checkout: --release ../prime-rl"
 
     @classmethod
     def __explain_unknown__(cls, path: KeyPath, value: Any) -> Explanation | None:
-        from prime_configs.releases.detect.unknown_keys import explain_unknown
+        from prime_configs.releases.history.unknown_keys import explain_unknown
 
         return explain_unknown(cls.__kind__, cls.__release__, path, value)

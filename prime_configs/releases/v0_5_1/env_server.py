@@ -6,6 +6,7 @@ from pydantic import Field
 
 from prime_configs.core.rules import Outcomes, derive
 from prime_configs.core.shorthands import Moved
+from prime_configs.releases import RELEASES
 from prime_configs.releases.common.base import RootConfig
 from prime_configs.releases.common.cautions import Unused
 from prime_configs.releases.common.monitoring import LogConfig
@@ -21,7 +22,7 @@ class EnvServerConfig(RootConfig):
     """An environment server of prime-rl 0.5.1."""
 
     __kind__ = "env-server"
-    __release__ = "0.5.1"
+    __release__ = RELEASES["0.5.1"]
 
     env: EnvConfig = Field(default_factory=EnvConfig)
     """The environment to host."""

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.rules import Outcomes, reject, warn
+from prime_configs.releases import RELEASES
 from prime_configs.releases.common.cautions import Unused, is_root
 from prime_configs.releases.common.deployment import NeedsSlurm
 from prime_configs.releases.common.inference import (
@@ -76,7 +77,7 @@ class DisaggregatedDeploymentConfig(Routed, BaseDisaggregatedDeploymentConfig):
 class InferenceConfig(BaseInferenceConfig):
     """The inference server of prime-rl 0.5.1."""
 
-    __release__ = "0.5.1"
+    __release__ = RELEASES["0.5.1"]
     __parsers__ = MODEL_PARSERS
 
     weight_broadcast: InferenceBroadcastConfig = Field(default_factory=InferenceBroadcastConfig)

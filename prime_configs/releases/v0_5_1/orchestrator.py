@@ -6,6 +6,7 @@ from pydantic import Field
 
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.shorthands import Moved
+from prime_configs.releases import RELEASES
 from prime_configs.releases.common import checkpoints
 from prime_configs.releases.common.cautions import Unused
 from prime_configs.releases.common.client import BaseClientConfig
@@ -51,7 +52,7 @@ class OrchestratorCheckpointConfig(checkpoints.OrchestratorCheckpointConfig):
 class OrchestratorConfig(BaseOrchestratorConfig):
     """The orchestrator of prime-rl 0.5.1."""
 
-    __release__ = "0.5.1"
+    __release__ = RELEASES["0.5.1"]
     __policy_key__ = "student.model"
     __client_key__ = "student.client"
     __inflight_key__ = "max_inflight_rollouts"

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from prime_configs.core.config import BaseConfig
+from prime_configs.releases import RELEASES
 from prime_configs.releases.common import rl as common
 from prime_configs.releases.common import rl_agreement, rl_deployment, rl_features, transport
 from prime_configs.releases.common.cautions import Unused
@@ -53,7 +54,7 @@ class MultiNodeDeploymentConfig(common.BaseMultiNodeDeploymentConfig):
 class RLConfig(common.BaseRLConfig):
     """An RL run of prime-rl 0.5.1."""
 
-    __release__ = "0.5.1"
+    __release__ = RELEASES["0.5.1"]
 
     trainer: TrainerConfig
     orchestrator: OrchestratorConfig

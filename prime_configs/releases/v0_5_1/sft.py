@@ -6,6 +6,7 @@ from pydantic import Field
 
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.rules import Outcomes, RuleMessage, derive, reject
+from prime_configs.releases import RELEASES
 from prime_configs.releases.common import sft_data, training_rules
 from prime_configs.releases.common.renderer_rules import (
     chat_template_is_rendered,
@@ -71,7 +72,7 @@ class ValidationConfig(sft_data.ValidationConfig):
 class SFTConfig(BaseSFTConfig):
     """A supervised fine-tuning run of prime-rl 0.5.1."""
 
-    __release__ = "0.5.1"
+    __release__ = RELEASES["0.5.1"]
     __auto_renderer__ = AutoRendererConfig
 
     model: TrainingModelConfig = Field(default_factory=TrainingModelConfig)

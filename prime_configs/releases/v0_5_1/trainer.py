@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from prime_configs.core.rules import Outcomes, derive
+from prime_configs.releases import RELEASES
 from prime_configs.releases.common.trainer import BaseTrainerConfig, CustomLossConfig, DefaultLossConfig
 from prime_configs.releases.common.transport import TrainerFileSystemBroadcastConfig, TrainerNCCLBroadcastConfig
 from prime_configs.releases.v0_5_1.experimental import TrainerExperimentalConfig
@@ -19,7 +20,7 @@ def pick_chunk_size(trainer: "TrainerConfig") -> Outcomes:
 class TrainerConfig(BaseTrainerConfig):
     """The RL trainer of prime-rl 0.5.1."""
 
-    __release__ = "0.5.1"
+    __release__ = RELEASES["0.5.1"]
 
     model: TrainingModelConfig = Field(default_factory=TrainingModelConfig)
     loss: Annotated[DefaultLossConfig | CustomLossConfig, Field(discriminator="type")] = Field(

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from pydantic import Field
 
+from prime_configs.releases import RELEASES
 from prime_configs.releases.common.base import RootConfig
 from prime_configs.releases.v0_8.environments import ServeConfig, ServedEnvironment
 from prime_configs.releases.v0_8.launching import LogConfig
@@ -19,7 +20,7 @@ class EnvServerConfig(RootConfig, ServedEnvironment):
     """An environment server of prime-rl 0.8."""
 
     __kind__ = "env-server"
-    __release__ = "0.8"
+    __release__ = RELEASES["0.8"]
 
     serve: AddressedServeConfig = Field(default_factory=AddressedServeConfig)
     log: LogConfig = Field(default_factory=LogConfig)

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.rules import Outcomes, derive, reject, sets, warn
+from prime_configs.releases import RELEASES
 from prime_configs.releases.common import inference as common
 from prime_configs.releases.common.cautions import is_root
 from prime_configs.releases.common.deployment import NeedsSlurm
@@ -139,7 +140,7 @@ class DisaggregatedDeploymentConfig(common.BaseDisaggregatedDeploymentConfig):
 class InferenceConfig(HasEnvVars, common.BaseInferenceConfig):
     """The inference server of prime-rl 0.8."""
 
-    __release__ = "0.8"
+    __release__ = RELEASES["0.8"]
     __parsers__ = MODEL_PARSERS
 
     router: RouterConfig | None = Field(default_factory=VLLMRouterConfig)

@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from prime_configs.core.relations import Follows
+from prime_configs.releases import RELEASES
 from prime_configs.releases.common import filters, transport
 from prime_configs.releases.common.client import BaseClientConfig
 from prime_configs.releases.common.model import tokenizer_follows
@@ -34,7 +35,7 @@ class ServedPolicyConfig(PolicyModelConfig):
 class OrchestratorConfig(HasFileMonitor, BaseOrchestratorConfig):
     """The orchestrator of prime-rl 0.8."""
 
-    __release__ = "0.8"
+    __release__ = RELEASES["0.8"]
     __policy_key__ = "model"
     __client_key__ = "model.client"
     __inflight_key__ = "max_inflight_episodes"

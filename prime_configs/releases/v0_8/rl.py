@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from prime_configs.releases import RELEASES
 from prime_configs.releases.common import rl as common
 from prime_configs.releases.common import rl_agreement, rl_deployment, rl_features, rl_warnings, transport
 from prime_configs.releases.common.shared_keys import (
@@ -39,7 +40,7 @@ class MultiNodeDeploymentConfig(common.BaseMultiNodeDeploymentConfig):
 class RLConfig(HasFileMonitor, common.BaseRLConfig):
     """An RL run of prime-rl 0.8."""
 
-    __release__ = "0.8"
+    __release__ = RELEASES["0.8"]
 
     trainer: TrainerConfig
     orchestrator: OrchestratorConfig

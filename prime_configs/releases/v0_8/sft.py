@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from prime_configs.core.rules import Outcomes, reject
+from prime_configs.releases import RELEASES
 from prime_configs.releases.common import training_rules
 from prime_configs.releases.common.renderer_rules import RENDERER_WARNINGS, unknown_model
 from prime_configs.releases.common.sft import BaseSFTConfig
@@ -30,7 +31,7 @@ def images_come_one_row_at_a_time(sft: "SFTConfig") -> Outcomes:
 class SFTConfig(HasFileMonitor, BaseSFTConfig):
     """A supervised fine-tuning run of prime-rl 0.8."""
 
-    __release__ = "0.8"
+    __release__ = RELEASES["0.8"]
     __auto_renderer__ = AutoRendererConfig
 
     model: TrainingModelConfig = Field(default_factory=TrainingModelConfig)

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from prime_configs.releases import RELEASES
 from prime_configs.releases.common import transport
 from prime_configs.releases.common.trainer import (
     BaseTrainerConfig,
@@ -27,7 +28,7 @@ class IPOLossConfig(PolicyLossConfig):
 class TrainerConfig(HasFileMonitor, BaseTrainerConfig):
     """The RL trainer of prime-rl 0.8."""
 
-    __release__ = "0.8"
+    __release__ = RELEASES["0.8"]
 
     model: TrainingModelConfig = Field(default_factory=TrainingModelConfig)
     loss: Annotated[DefaultLossConfig | IPOLossConfig | CustomLossConfig, Field(discriminator="type")] = Field(

@@ -9,12 +9,12 @@ from prime_configs.core.paths import ABSENT, KeyPath, child, dotted, has_tables,
 from prime_configs.core.provenance import given, own_tags
 from prime_configs.core.schema.shapes import is_section
 from prime_configs.core.tables import NONE
-from prime_configs.releases import KINDS, ForeignRelease, kinds_of
-from prime_configs.releases.old_keys.defaults import ChangedDefault
-from prime_configs.releases.old_keys.draft import Draft, Source, same
-from prime_configs.releases.old_keys.revisions import Revision, revision_of
-from prime_configs.releases.old_keys.steps import Rewrite
-from prime_configs.releases.old_keys.versions import apply_steps, defaults_between, steps_between
+from prime_configs.releases import KINDS
+from prime_configs.releases.history.defaults import ChangedDefault
+from prime_configs.releases.history.draft import Draft, Source, same
+from prime_configs.releases.history.revisions import Revision, revision_of
+from prime_configs.releases.history.steps import Rewrite
+from prime_configs.releases.history.versions import apply_steps, defaults_between, steps_between
 from prime_configs.tools.config_values import entry_names, plain_values
 from prime_configs.tools.explain.history import History
 
@@ -25,7 +25,7 @@ class Side:
     def __init__(self, config: BaseConfig, other: BaseConfig) -> None:
         self.history = History(config)
         self.values = plain_values(config)
-        if isinstance(release := getattr(config, "__release__", None), ForeignRelease):
+        if (release := getattr(config, "__release__", None)) and not release.is_built_in:
             self.values = _mapped(self.values, release.portable)
         self.notes: dict[KeyPath, str] = {}
         """For a key that the newer release dropped or reads differently: what that does to the run."""
@@ -83,12 +83,12 @@ class Side:
 def _revision(config: BaseConfig) -> Revision | None:
     """The config's revision of prime-rl; None for any other schema."""
     release = getattr(config, "__release__", None)
-    is_prime_rl = release and getattr(config, "__kind__", None) in KINDS and "rl" in kinds_of(release)
+    is_prime_rl = release and getattr(config, "__kind__", None) in KINDS and release.is_prime_rl
     return revision_of(release) if release and is_prime_rl else None
 
 
 def _nulls(value: Any, old: str | None, new: str | None) -> Any:
-    """The tables of old keys know None as files spell it."""
+    """The value with `new` for each `old`, to go between None and the "None" that the tables of old keys know."""
     return _mapped(value, lambda leaf: new if leaf == old else leaf)
 
 

@@ -3,6 +3,8 @@
 import os
 import sys
 
+from prime_configs.loading.formats.unsaved import is_file, unsaved_names_in
+
 
 class SearchPath:
     def __init__(self, folders: list[str]) -> None:
@@ -12,7 +14,7 @@ class SearchPath:
     def config(self, name: str) -> str | None:
         """The file for a name such as `optim/adam`."""
         paths = self._paths(name if name.endswith(".yaml") else f"{name}.yaml")
-        return next(filter(os.path.isfile, paths), None)
+        return next(filter(is_file, paths), None)
 
     def has_group(self, group: str) -> bool:
         return any(map(os.path.isdir, self._paths(group)))
@@ -20,7 +22,8 @@ class SearchPath:
     def options(self, group: str) -> list[str]:
         """The names of the configs in a group."""
         folders = (path for path in self._paths(group) if os.path.isdir(path) and os.access(path, os.R_OK))
-        return sorted({name[:-5] for folder in folders for name in os.listdir(folder) if name.endswith(".yaml")})
+        names = (name for folder in folders for name in (*os.listdir(folder), *unsaved_names_in(folder)))
+        return sorted({name[:-5] for name in names if name.endswith(".yaml")})
 
     def _paths(self, name: str) -> list[str]:
         return [_without_detours(os.path.join(folder, name)) for folder in self.folders if "\0" not in name]
@@ -43,4 +46,4 @@ def folder_of(entry: str) -> str | None:
 def find_module(name: str, ending: str = "") -> str | None:
     """The folder of a dotted module, or its file with `ending`, in the working folder or else on Python's path."""
     paths = (os.path.join(root, *name.split(".")) + ending for root in ("", *sys.path))
-    return next(filter(os.path.isfile if ending else os.path.isdir, paths), None)
+    return next(filter(is_file if ending else os.path.isdir, paths), None)

@@ -1,12 +1,12 @@
 """Defaults that changed between 0.4.0 and 0.5.1."""
 
 from prime_configs.core.tables import NONE
-from prime_configs.releases.old_keys.defaults import ChangedDefault
-from prime_configs.releases.old_keys.keys import DraftKey
-from prime_configs.releases.old_keys.milestones import ALGORITHMS
-from prime_configs.releases.old_keys.revisions import Milestone
-from prime_configs.releases.old_keys.scopes import ENV, INFERENCE, ORCHESTRATOR, RL, SFT, TRAINER
-from prime_configs.releases.old_keys.trained_model import model_keys
+from prime_configs.releases.history.defaults import ChangedDefault
+from prime_configs.releases.history.keys import DraftKey
+from prime_configs.releases.history.milestones import ALGORITHMS
+from prime_configs.releases.history.revisions import Milestone
+from prime_configs.releases.history.scopes import ENV, INFERENCE, ORCHESTRATOR, RL, SFT, TRAINER
+from prime_configs.releases.history.trained_model import model_keys
 
 _CONVERTED_MODELS = ("Qwen/Qwen3-30B-A3B", "moonshotai/Moonlight-16B-A3B-Instruct")
 _POLICY_CLIENTS = ("client", "student.client", "model.client")
@@ -36,7 +36,7 @@ def _old_key_variables(orchestrator: DraftKey) -> dict[str, str]:
 
 
 def _policy_client(orchestrator: DraftKey) -> str:
-    """The spelling to write a new key in."""
+    """The key of the policy's client, in the spelling that a new key is to be written in."""
     default = "model.client" if orchestrator.target_has(ALGORITHMS) else "client"
     return next((client for client in _POLICY_CLIENTS if orchestrator[client].is_table), default)
 

@@ -1,9 +1,9 @@
 """Old keys of the inference server."""
 
 from prime_configs.core.tables import NONE
-from prime_configs.releases.old_keys.keys import DraftKey
-from prime_configs.releases.old_keys.scopes import INFERENCE
-from prime_configs.releases.old_keys.steps import Ask, Respell, rewrite
+from prime_configs.releases.history.keys import DraftKey
+from prime_configs.releases.history.scopes import INFERENCE
+from prime_configs.releases.history.steps import Ask, Respell, rewrite
 
 
 @rewrite(

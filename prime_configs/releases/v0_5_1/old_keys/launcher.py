@@ -1,11 +1,11 @@
 """Old keys for including files, placing processes and logging."""
 
 from prime_configs.core.tables import NONE
-from prime_configs.releases.old_keys.keys import DraftKey
-from prime_configs.releases.old_keys.milestones import ONE_WANDB_RUN, RUN_FOLDERS
-from prime_configs.releases.old_keys.revisions import Milestone
-from prime_configs.releases.old_keys.scopes import ORCHESTRATOR, RL, SFT, TOP_LEVEL, TRAINER
-from prime_configs.releases.old_keys.steps import Ask, Drop, rewrite
+from prime_configs.releases.history.keys import DraftKey
+from prime_configs.releases.history.milestones import ONE_WANDB_RUN, RUN_FOLDERS
+from prime_configs.releases.history.revisions import Milestone
+from prime_configs.releases.history.scopes import ORCHESTRATOR, RL, SFT, TOP_LEVEL, TRAINER
+from prime_configs.releases.history.steps import Ask, Drop, rewrite
 
 _GPUS_PER_NODE = 8
 _OWN_TEACHER = (

@@ -4,10 +4,10 @@ from typing import Any
 
 from prime_configs.core.errors.formatting import shown
 from prime_configs.core.tables import NONE
-from prime_configs.releases.old_keys.keys import DraftKey
-from prime_configs.releases.old_keys.scopes import ENV, EVALUATION_ENV, ORCHESTRATOR
-from prime_configs.releases.old_keys.steps import Ask, Drop, Move, Respell, rewrite
-from prime_configs.releases.old_keys.trained_model import is_vision_run, policy_name
+from prime_configs.releases.history.keys import DraftKey
+from prime_configs.releases.history.scopes import ENV, EVALUATION_ENV, ORCHESTRATOR
+from prime_configs.releases.history.steps import Ask, Drop, Move, Respell, rewrite
+from prime_configs.releases.history.trained_model import is_vision_run, policy_name
 
 _PENALTIES = {"tokens": {"type": "tokens", "tool_response_weight": 0.0}, "turns": {"type": "turns"}}
 _QWEN3_VL = {"vision_encoder_attr": "model.visual", "language_model_attr": "model.language_model"}

@@ -1,11 +1,11 @@
 """The move from switches and a flat `[renderer]` to one typed table."""
 
 from prime_configs.core.tables import NONE
-from prime_configs.releases.old_keys.keys import DraftKey
-from prime_configs.releases.old_keys.milestones import TASKSETS
-from prime_configs.releases.old_keys.scopes import ORCHESTRATOR, SFT
-from prime_configs.releases.old_keys.steps import Drop, Move, Respell, rewrite
-from prime_configs.releases.old_keys.trained_model import (
+from prime_configs.releases.history.keys import DraftKey
+from prime_configs.releases.history.milestones import TASKSETS
+from prime_configs.releases.history.scopes import ORCHESTRATOR, SFT
+from prime_configs.releases.history.steps import Drop, Move, Respell, rewrite
+from prime_configs.releases.history.trained_model import (
     auto_renderer_fails,
     fall_back_to_chat_template,
     is_vision_run,
@@ -81,7 +81,7 @@ def sft_renderer_switch(sft: DraftKey) -> None:
 
 
 def _switch_on(switch: DraftKey, renderer: DraftKey) -> None:
-    """A base that had the switch off has lost its `[renderer]`."""
+    """Remove a `use_renderer = true`, or ask if a base that had it off may have lost its `[renderer]`."""
     if renderer["name"].exists or not switch.ask_without_base(_WRITE_THE_RENDERER):
         switch.remove()
 

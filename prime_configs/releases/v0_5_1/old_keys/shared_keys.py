@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from prime_configs.releases.old_keys.keys import DraftKey
-from prime_configs.releases.old_keys.milestones import ONE_WANDB_RUN
-from prime_configs.releases.old_keys.scopes import RL
-from prime_configs.releases.old_keys.steps import rewrite
-from prime_configs.releases.old_keys.trained_model import model_keys
+from prime_configs.releases.history.keys import DraftKey
+from prime_configs.releases.history.milestones import ONE_WANDB_RUN
+from prime_configs.releases.history.scopes import RL
+from prime_configs.releases.history.steps import rewrite
+from prime_configs.releases.history.trained_model import model_keys
 
 _LENGTHS = ("trainer.model.seq_len", "orchestrator.seq_len")
 _IN_TRAINER_AND_ORCHESTRATOR = (

@@ -1,11 +1,11 @@
 """Old keys of the trainer's model and loss, and of the teacher that the loss used to bring in."""
 
 from prime_configs.core.tables import NONE
-from prime_configs.releases.old_keys.draft import same
-from prime_configs.releases.old_keys.keys import DraftKey
-from prime_configs.releases.old_keys.milestones import IPO_LOSS
-from prime_configs.releases.old_keys.scopes import ORCHESTRATOR, SFT, TRAINER
-from prime_configs.releases.old_keys.steps import Drop, Move, rewrite
+from prime_configs.releases.history.draft import same
+from prime_configs.releases.history.keys import DraftKey
+from prime_configs.releases.history.milestones import IPO_LOSS
+from prime_configs.releases.history.scopes import ORCHESTRATOR, SFT, TRAINER
+from prime_configs.releases.history.steps import Drop, Move, rewrite
 
 _IPO_MASK = 0.2
 _NO_BLENDING = (

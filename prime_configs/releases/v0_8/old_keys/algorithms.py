@@ -1,12 +1,12 @@
 """The move from `student`, `teacher`, `training_mode` and `advantage` to `model` and `algo`."""
 
 from prime_configs.core.tables import NONE
-from prime_configs.releases.old_keys.keys import DraftKey
-from prime_configs.releases.old_keys.milestones import ALGORITHMS
-from prime_configs.releases.old_keys.revisions import Milestone, lacks
-from prime_configs.releases.old_keys.scopes import ORCHESTRATOR, TRAINING_ENV, in_each_client
-from prime_configs.releases.old_keys.steps import Drop, Move, rewrite
-from prime_configs.releases.old_keys.trained_model import DEFAULT_MODEL
+from prime_configs.releases.history.keys import DraftKey
+from prime_configs.releases.history.milestones import ALGORITHMS
+from prime_configs.releases.history.revisions import Milestone, lacks
+from prime_configs.releases.history.scopes import ORCHESTRATOR, TRAINING_ENV, in_each_client
+from prime_configs.releases.history.steps import Drop, Move, rewrite
+from prime_configs.releases.history.trained_model import DEFAULT_MODEL
 
 _TEACHER_TABLES = {"opd": "algo.teacher", "sft": "algo.sampling.source"}
 _DEFAULT_URLS = ["http://localhost:8000/v1"]

@@ -2,18 +2,18 @@
 
 from prime_configs.core.tables import NONE
 from prime_configs.releases.common.model_families import MODEL_RENDERERS as OLD_MODEL_RENDERERS
-from prime_configs.releases.old_keys.defaults import ChangedDefault
-from prime_configs.releases.old_keys.keys import DraftKey
-from prime_configs.releases.old_keys.milestones import (
+from prime_configs.releases.history.defaults import ChangedDefault
+from prime_configs.releases.history.keys import DraftKey
+from prime_configs.releases.history.milestones import (
     AUTO_ATTENTION,
     NCCL_BY_DEFAULT,
     SFT_RENDERERS,
     TASKSETS,
     ZMQ_BY_DEFAULT,
 )
-from prime_configs.releases.old_keys.revisions import Milestone, lacks
-from prime_configs.releases.old_keys.scopes import ENV, INFERENCE, ORCHESTRATOR, RL, SFT, TRAINER, TRAINING_ENV
-from prime_configs.releases.old_keys.trained_model import picks_parsers_for, policy_name
+from prime_configs.releases.history.revisions import Milestone, lacks
+from prime_configs.releases.history.scopes import ENV, INFERENCE, ORCHESTRATOR, RL, SFT, TRAINER, TRAINING_ENV
+from prime_configs.releases.history.trained_model import picks_parsers_for, policy_name
 from prime_configs.releases.v0_8.model_families import MODEL_RENDERERS
 
 _MODELS_WITH_NEW_PARSERS = (
@@ -40,7 +40,7 @@ def _retried_by_default(env: DraftKey) -> bool:
 
 
 def _unchunked(trainer: DraftKey) -> dict[str, str]:
-    """0.4.0 chunked by vocabulary rows, which no value restores."""
+    """The value that switches chunking off again. There is none for 0.4.0, which chunked by vocabulary rows."""
     return {_CHUNK_SIZE: "disabled"} if trainer.draft.source.oldest.reached(Milestone("0.5.0")) else {}
 
 

@@ -1,9 +1,9 @@
 """Old keys for the KV cache, the router and disaggregated serving."""
 
-from prime_configs.releases.old_keys.keys import DraftKey
-from prime_configs.releases.old_keys.revisions import Milestone
-from prime_configs.releases.old_keys.scopes import INFERENCE
-from prime_configs.releases.old_keys.steps import Move, rewrite
+from prime_configs.releases.history.keys import DraftKey
+from prime_configs.releases.history.revisions import Milestone
+from prime_configs.releases.history.scopes import INFERENCE
+from prime_configs.releases.history.steps import Move, rewrite
 
 _CPU_BYTES = 1_000_000_000
 _ROUTER_PORT, _BACKEND_PORT = 8000, 8100
@@ -62,7 +62,7 @@ def router(inference: DraftKey) -> None:
 
 
 def _serve_on(router_port: DraftKey, inference: DraftKey) -> None:
-    """The router now listens on `server.port`, and the engine 100 above that unless it is told otherwise."""
+    """Move the router's port to `server.port`, and keep the engine's, which would now be 100 above that."""
     if router_port.holds(_ROUTER_PORT) and inference["server.port"].is_missing:
         router_port.remove()
     if not router_port.exists:

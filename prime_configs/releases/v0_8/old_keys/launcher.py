@@ -1,10 +1,10 @@
 """Old keys that an `rl` file shares between its sections."""
 
-from prime_configs.releases.old_keys.keys import DraftKey
-from prime_configs.releases.old_keys.milestones import NCCL_BY_DEFAULT, ONE_WANDB_RUN, ZMQ_BY_DEFAULT
-from prime_configs.releases.old_keys.revisions import Milestone
-from prime_configs.releases.old_keys.scopes import RL
-from prime_configs.releases.old_keys.steps import Ask, Drop, rewrite
+from prime_configs.releases.history.keys import DraftKey
+from prime_configs.releases.history.milestones import NCCL_BY_DEFAULT, ONE_WANDB_RUN, ZMQ_BY_DEFAULT
+from prime_configs.releases.history.revisions import Milestone
+from prime_configs.releases.history.scopes import RL
+from prime_configs.releases.history.steps import Ask, Drop, rewrite
 
 _TAGGED_BROADCAST = Milestone("0.8.0", lambda revision: len(revision.declared(RL, "weight_broadcast.type")) > 1)
 _NCCL_KEYS = ("port", "timeout", "quantize_in_weight_transfer")

@@ -3,10 +3,10 @@
 from typing import Any
 
 from prime_configs.core.tables import NONE, plain
-from prime_configs.releases.old_keys.keys import DraftKey
-from prime_configs.releases.old_keys.milestones import EVAL_ON_RESUME
-from prime_configs.releases.old_keys.scopes import ORCHESTRATOR
-from prime_configs.releases.old_keys.steps import Drop, Move, rewrite
+from prime_configs.releases.history.keys import DraftKey
+from prime_configs.releases.history.milestones import EVAL_ON_RESUME
+from prime_configs.releases.history.scopes import ORCHESTRATOR
+from prime_configs.releases.history.steps import Drop, Move, rewrite
 
 # Each key, with the value that training sent when nothing was written.
 _BODY_KEYS: dict[str, Any] = {"min_tokens": 0, "repetition_penalty": 1.0, "seed": NONE}

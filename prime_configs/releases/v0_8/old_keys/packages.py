@@ -1,10 +1,10 @@
 """The warning for an env whose package is no longer shipped."""
 
-from prime_configs.releases.old_keys.env_packages import package_of, successors
-from prime_configs.releases.old_keys.keys import DraftKey
-from prime_configs.releases.old_keys.milestones import TASKSETS, TASKSETS_ONLY
-from prime_configs.releases.old_keys.scopes import ENV
-from prime_configs.releases.old_keys.steps import rewrite
+from prime_configs.releases.history.env_packages import package_of, successors
+from prime_configs.releases.history.keys import DraftKey
+from prime_configs.releases.history.milestones import TASKSETS, TASKSETS_ONLY
+from prime_configs.releases.history.scopes import ENV
+from prime_configs.releases.history.steps import rewrite
 
 
 @rewrite(

@@ -1,11 +1,11 @@
 """Old renderer keys, and files that relied on running without a renderer."""
 
 from prime_configs.core.tables import NONE
-from prime_configs.releases.old_keys.keys import DraftKey
-from prime_configs.releases.old_keys.milestones import SFT_RENDERERS, TASKSETS
-from prime_configs.releases.old_keys.scopes import ORCHESTRATOR, SFT
-from prime_configs.releases.old_keys.steps import Drop, rewrite
-from prime_configs.releases.old_keys.trained_model import (
+from prime_configs.releases.history.keys import DraftKey
+from prime_configs.releases.history.milestones import SFT_RENDERERS, TASKSETS
+from prime_configs.releases.history.scopes import ORCHESTRATOR, SFT
+from prime_configs.releases.history.steps import Drop, rewrite
+from prime_configs.releases.history.trained_model import (
     ask_for_renderer,
     auto_renderer_fails,
     fall_back_to_chat_template,

@@ -1,11 +1,11 @@
 """The move from lists of envs to lists of sources, each with `env`, `serve` and `legacy`."""
 
 from prime_configs.core.tables import NONE
-from prime_configs.releases.old_keys.keys import DraftKey
-from prime_configs.releases.old_keys.milestones import AGENT_RUNTIMES, AGENTS, SOURCES, TASKSETS
-from prime_configs.releases.old_keys.revisions import Milestone
-from prime_configs.releases.old_keys.scopes import ENV, ORCHESTRATOR
-from prime_configs.releases.old_keys.steps import Drop, Move, Respell, rewrite
+from prime_configs.releases.history.keys import DraftKey
+from prime_configs.releases.history.milestones import AGENT_RUNTIMES, AGENTS, SOURCES, TASKSETS
+from prime_configs.releases.history.revisions import Milestone
+from prime_configs.releases.history.scopes import ENV, ORCHESTRATOR
+from prime_configs.releases.history.steps import Drop, Move, Respell, rewrite
 
 _LEGACY_KEYS = ("id", "args", "extra_env_kwargs")
 _JUDGES = ("taskset.task.judge", "taskset.task.judges.*")

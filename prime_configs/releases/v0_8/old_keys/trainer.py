@@ -1,12 +1,12 @@
 """Old keys of the trainer and of SFT, and files that clash with their new defaults."""
 
 from prime_configs.core.tables import NONE
-from prime_configs.releases.old_keys.keys import DraftKey
-from prime_configs.releases.old_keys.milestones import AUTO_ATTENTION
-from prime_configs.releases.old_keys.revisions import Milestone, lacks
-from prime_configs.releases.old_keys.scopes import EVERYWHERE, SFT, TRAINER
-from prime_configs.releases.old_keys.steps import Ask, Drop, Respell, rewrite
-from prime_configs.releases.old_keys.trained_model import is_vision_run
+from prime_configs.releases.history.keys import DraftKey
+from prime_configs.releases.history.milestones import AUTO_ATTENTION
+from prime_configs.releases.history.revisions import Milestone, lacks
+from prime_configs.releases.history.scopes import EVERYWHERE, SFT, TRAINER
+from prime_configs.releases.history.steps import Ask, Drop, Respell, rewrite
+from prime_configs.releases.history.trained_model import is_vision_run
 
 _FLASH_ONLY = "only flash attention remains, and the GPU and the model must support it"
 

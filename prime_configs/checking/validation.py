@@ -1,0 +1,96 @@
+"""The whole check: finds the launches that words name, and gives each its verdict and its warnings."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from prime_configs.checking.hardware import gpu_and_model_config
+from prime_configs.checking.inputs.launch_input import LaunchInput
+from prime_configs.checking.inputs.launch_lines import LaunchLine, launch_lines, split_paths
+from prime_configs.checking.inputs.standard_input import standing_in_for
+from prime_configs.checking.inputs.targets import Targets
+from prime_configs.checking.judge import Judge
+from prime_configs.checking.result import Result, failure
+from prime_configs.checking.settings import YIELDING_OPTIONS, with_options
+from prime_configs.checking.verdict import Verdict
+from prime_configs.checking.workspace import Workspace
+from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic
+from prime_configs.core.schema.key_lookup import find_targets
+from prime_configs.launch.checks.runner import check_launch, not_yet_said
+from prime_configs.loading.formats.unsaved import is_file
+
+
+class Validation:
+    """One run of `validate`. Raises ConfigError or UsageError, here or later, if it cannot go on at all."""
+
+    def __init__(self, workspace: Workspace, words: Sequence[str]) -> None:
+        workspace.settings, words = with_options(workspace.settings, words, _options_among(words, workspace))
+        self._workspace, self.judge = workspace, Judge(workspace)
+        found = list(self._found_in(words))
+        self.lines = [item for item in found if isinstance(item, LaunchLine)]
+        """The launches to check."""
+        self.notes = [item for item in found if isinstance(item, Diagnostic)]
+        """What there is to say of the paths that gave no launch."""
+        self.failures = [failure([note]) for note in self.notes if note.severity == "error"]
+
+    def results(self) -> list[Result]:
+        return [*self.failures, *(self.checked(line).result() for line in self.lines)]
+
+    def checked(self, line: LaunchLine) -> Verdict:
+        """The schema's verdict on a launch, with the warnings about its flags and about its run."""
+        settings, shell = self._workspace.settings, line.shell
+        unknown_values = shell.unknown_values if shell else set()
+        verdict = self._schemas_verdict(line)
+        verdict = verdict.adding(item for item in _flag_warnings(verdict) if item.origin not in unknown_values)
+        project = self.judge.project_of(verdict.launch)
+        hardware = gpu_and_model_config(settings, project)
+        if verdict.config is not None and not (verdict.partial or unknown_values):
+            verdict = verdict.adding(not_yet_said(check_launch(verdict.config, **hardware), verdict.diagnostics))
+        verdict = self.judge.as_shown(verdict, line)
+        strict = project.strict if settings.strict is None else settings.strict
+        ok = verdict.ok and not (strict and any(item.severity == "warning" for item in verdict.diagnostics))
+        return replace(verdict, ok=ok, place=shell.place if shell and shell.script.file else None)
+
+    def _found_in(self, words: Sequence[str]) -> Iterator[LaunchLine | Diagnostic]:
+        workspace, settings = self._workspace, self._workspace.settings
+        if settings.stdin_filename is not None:
+            words = standing_in_for(settings.stdin_filename, words)
+        paths, rest = split_paths(words, workspace)
+        if not (paths or rest or settings.names_a_config):
+            paths = [workspace.projects.of(None).folder or "."]
+        yield from Targets(workspace).of(paths, rest) if paths else launch_lines(rest, workspace)
+
+    def _schemas_verdict(self, line: LaunchLine) -> Verdict:
+        """The judge's verdict. A script may launch a program that the release lacks, and that is only noted."""
+        try:
+            return self.judge.verdict(line, partial=self._workspace.settings.partial)
+        except ConfigError as error:
+            if not (line.entry_point and error.diagnostics[0].code == "unknown-kind"):
+                raise
+        message = f"this launch is not checked, as the release has no entry point {line.entry_point}"
+        hint = "pin a checkout that has it: --release PATH"
+        if not (line.shell and line.shell.script.file):
+            raise ConfigError.of("unknown-kind", message, hint=hint)
+        return Verdict(LaunchInput(line.words), True, (Diagnostic("note", "skipped", message, hint=hint),))
+
+
+def _flag_warnings(verdict: Verdict) -> Iterator[Diagnostic]:
+    stack = verdict.stack
+    if stack and not stack.dialect and any(item.words[0] != "@" for item in stack.command_line.items):
+        from prime_configs.stacks.prime_rl.flag_warnings import launch_line_warnings
+
+        yield from launch_line_warnings(stack)
+
+
+def _options_among(words: Sequence[str], workspace: Workspace) -> list[str]:
+    """The yielding options that the words have, and that the user's schema has no key for."""
+    names = [word.partition("=")[0] for word in words]
+    if not (present := [option for option in YIELDING_OPTIONS if option in names]):
+        return []
+    pin = workspace.pin_of(workspace.projects.of(next(filter(is_file, words), None)))
+    schemas = [pin.release.schema(kind) for kind in pin.release.kinds] if pin and not pin.release.is_prime_rl else []
+
+    def is_a_key(option: str) -> bool:
+        targets = (target for cls in schemas for target in find_targets(cls, [option[2:].replace("-", "_")]))
+        return any(not target.undeclared for target in targets)
+
+    return [option for option in present if not is_a_key(option)]

@@ -1,0 +1,1 @@
+"""`cli()`, which gives other people's programs a command line."""

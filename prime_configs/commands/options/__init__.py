@@ -1,0 +1,1 @@
+"""Reads a command's options. Nothing here imports pydantic, so `--help` is quick."""

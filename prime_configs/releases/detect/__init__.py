@@ -1,1 +1,0 @@
-"""Tells which files are configs, of which kind, and for which release."""

@@ -1,0 +1,1 @@
+"""How prime-rl's keys have changed, and what the tables of those changes are written in."""

@@ -1,0 +1,149 @@
+"""A checkout as a release: its kinds, the mirrors of its classes, and how to describe it in a verdict."""
+
+import functools
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from prime_configs.core.errors.diagnostic import Diagnostic
+from prime_configs.core.errors.formatting import listed
+from prime_configs.foreign.process import Worker
+from prime_configs.releases import Release, folder_and_revision
+from prime_configs.stacks.imports import Imports
+from prime_configs.stacks.prime_rl.git import State, ask_for_state
+from prime_configs.stacks.prime_rl.installed import editable_folders, site_folders, venv_python
+from prime_configs.stacks.prime_rl.setup import CheckoutSetup
+from prime_configs.stacks.prime_rl.tree import LIBRARIES, Tree, has_package, refusal
+
+if TYPE_CHECKING:
+    from prime_configs.core.config import BaseConfig
+    from prime_configs.foreign.mirror import Mirrors
+
+
+class Checkout(Release):
+    """The prime-rl at `PATH` or `PATH@REV`, which a worker runs. Raises ConfigError if there is no usable one."""
+
+    def __init__(self, name: str, imports: Imports) -> None:
+        self.tree = tree = _tree_named(name)
+        self._imports = imports
+        self._sites = site_folders(tree.repository)
+        editable = [folder for site in self._sites for folder in editable_folders(site)]
+        if tree.commit:  # The work tree's own packages must not mix with the revision's.
+            own = [
+                os.path.join(tree.repository, part, "")
+                for part in ("src", "packages", *(f"deps/{name}" for name in LIBRARIES.values()))
+            ]
+            editable = [folder for folder in editable if not os.path.join(folder, "").startswith(tuple(own))]
+        self._plugins = list(dict.fromkeys([*imports.paths, *tree.plugins, *editable]))
+        super().__init__(name, list(tree.kinds))
+        self.programs = self.kinds
+        self._refuse_if_incomplete()
+        setup = CheckoutSetup(
+            paths=tuple(dict.fromkeys([*(() if tree.is_installed else tree.packages), *self._plugins])),
+            installed=(tree.root,) if tree.is_installed else tuple(self._sites),
+            real_imports=imports.real,
+            python=venv_python(tree.repository) if imports.real else None,
+            loaders=tuple((point.cls.rpartition(":")[2], point.loader) for point in tree.kinds.values()),
+            requires_python=str(tree.project.get("project", {}).get("requires-python", "")),
+        )
+        self.worker = Worker(setup, f"the code of {name}")
+        self._schemas: dict[str, type[BaseConfig]] = {}
+        self._state: Callable[[], State] | None = None
+
+    @property
+    def state(self) -> State:
+        """Its commit, and whether it has local changes."""
+        return State(self.tree.commit) if self.tree.commit else self._ask_for_state()()
+
+    def _ask_for_state(self) -> Callable[[], State]:
+        self._state = self._state or ask_for_state(self.tree.root)
+        return self._state
+
+    @property
+    def label(self) -> str:
+        commit, has_local_changes = self.state
+        at = f" at {commit[:9]}" if commit and not self.name.endswith(f"@{commit[:9]}") else ""
+        return f"{self}{at}{' with local changes' * has_local_changes}"
+
+    @property
+    def details(self) -> dict[str, Any]:
+        return {"commit": self.state.commit, "local_changes": self.state.has_local_changes}
+
+    @property
+    def caveats(self) -> list[Diagnostic]:
+        if not self.tree.stand_ins:
+            return []
+        message = (
+            f"git does not have {listed(self.tree.stand_ins, 'and')} at that revision, so the work tree's copy is used"
+        )
+        return [Diagnostic("note", "unchecked", message, hint="git submodule update --init brings their history")]
+
+    def refresh(self) -> bool:
+        self._state = None
+        now = Checkout(self.name, self._imports)  # It starts no worker until it is asked something.
+        is_laid_out_alike = (now.worker.setup, now.tree.kinds) == (self.worker.setup, self.tree.kinds)
+        return is_laid_out_alike and not self.worker.is_outdated
+
+    def close(self) -> None:
+        self._state = None
+        self.worker.stop()
+
+    def portable(self, value: Any) -> Any:
+        root = os.path.join(self.tree.root, "")
+        return f"<checkout>/{value[len(root) :]}" if isinstance(value, str) and value.startswith(root) else value
+
+    def prepare(self, kind: str | None) -> None:
+        self.worker.start_importing(self.tree.kinds[kind if kind in self.tree.kinds else self.kinds[0]].cls)
+        if not self.tree.commit:
+            self._ask_for_state()
+
+    def _root_class(self, kind: str) -> "type[BaseConfig]":
+        from prime_configs.stacks.prime_rl.plugins import Plugins
+        from prime_configs.stacks.prime_rl.roots import root_attributes
+
+        if kind not in self._schemas:
+            number = self.worker.number_of(self.tree.kinds[kind].cls)
+            plugins = Plugins(self.tree, self._plugins, self._sites, self.worker, self._mirrors)
+            self._schemas[kind] = self._mirrors.subclass(number, **root_attributes(kind, self, plugins))
+        return self._schemas[kind]
+
+    @functools.cached_property
+    def _mirrors(self) -> "Mirrors":
+        from prime_configs.foreign.mirror import Mirrors
+
+        return Mirrors(self.worker)
+
+    def _refuse_if_incomplete(self) -> None:
+        tree = self.tree
+        if not tree.has_config_classes:
+            if has_package(tree.folder("src"), "prime_rl"):
+                message = f"{self} is from before May 2026, when prime-rl's config classes still needed its GPU stack"
+                raise refusal(message, "check out a later revision; prime-configs migrate brings the config along")
+            raise refusal(
+                f"{self} is not a prime-rl checkout: it has no packages/prime-rl-configs", "name the root of the clone"
+            )
+        folders = [*tree.packages, *self._plugins, *self._sites]
+        empty = [
+            f"deps/{submodule}"
+            for package, submodule in LIBRARIES.items()
+            if f"deps/{submodule}" in tree.empty_submodules and not any(has_package(f, package) for f in folders)
+        ]
+        if empty:
+            message = f"{self} lacks the files of {listed(empty, 'and')}, which its config classes import"
+            raise refusal(
+                message,
+                f"fetch them: git -C {os.path.relpath(tree.repository)} submodule update --init {' '.join(empty)}",
+            )
+
+
+def _tree_named(name: str) -> Tree:
+    folder, revision = folder_and_revision(name)
+    if folder is None:
+        hint = "a release is a built-in name, or the path of a prime-rl clone"
+        raise refusal(f"there is no folder {name.partition('@')[0]}", hint)
+    if revision is None:
+        return Tree(folder)
+
+    from prime_configs.stacks.prime_rl.revision import tree_at
+
+    return tree_at(folder, revision)

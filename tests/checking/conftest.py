@@ -1,0 +1,2 @@
+from checkouts.conftest import clone  # noqa: F401
+from commands.conftest import run  # noqa: F401
