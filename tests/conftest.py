@@ -1,4 +1,23 @@
+import gc
+
 import pytest
+
+
+def pytest_collection():
+    """Collecting makes no garbage worth looking for."""
+    gc.disable()
+
+
+def pytest_itemcollected(item):
+    """Hypothesis reads the whole package for constants before its first test, which alone takes seconds."""
+    if getattr(item.obj, "is_hypothesis_test", False):
+        item.add_marker(pytest.mark.slow)
+
+
+def pytest_collection_finish():
+    """Spares every later collection the walk through thousands of test items, which all stay alive."""
+    gc.freeze()
+    gc.enable()
 
 
 @pytest.fixture(autouse=True)
@@ -9,9 +28,11 @@ def plain_environment(monkeypatch):
 
 
 @pytest.fixture(autouse=True, scope="session")
-def own_cache(tmp_path_factory):
+def own_caches(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PRIME_CONFIGS_CACHE", str(tmp_path_factory.mktemp("cache")))
+        # Without bytecode, each process that a test starts would compile the package again.
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
         yield
 
 

@@ -32,7 +32,9 @@ def run_session(session, monkeypatch):
         assert re.fullmatch("".join(lines), printed), f"$ {line}\n{printed}"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [PAGES[0], *(pytest.param(page, marks=pytest.mark.slow) for page in PAGES[1:])], ids=lambda page: page.name
+)
 @pytest.mark.filterwarnings("ignore::prime_configs.ConfigWarning")
 def test_examples(page, write, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "configs", tmp_path / "configs")

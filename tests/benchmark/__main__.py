@@ -5,7 +5,7 @@
 It installs the checkout and its peers into a temporary environment. Within each table the candidates take turns,
 so that a busy machine slows them all alike. It needs a Unix, for the peak memory of a child process. With
 VERL set to the absolute path of a clone of verl, it also times one of its launches beside Hydra, and with PRIME_RL
-set to that of a clone of prime-rl, `validate` and `sweep` against it.
+set to that of a clone of prime-rl, `validate`, a `Checker` and `sweep` against it.
 """
 
 import os
@@ -15,6 +15,7 @@ import tempfile
 from pathlib import Path
 
 from growth import library_scaling, many_mistakes, scaling
+from second_check import second_checks
 from start_up import cold_starts, peers
 from sweeps import large_sweep
 from verl_launch import verl_launch
@@ -27,6 +28,8 @@ PEERS = ["hydra-core", "tyro", "jsonargparse", "prime-pydantic-config==0.4.2"]
 def measure(old, new):
     files = {"0.5.1": old, "0.8": new}
     cold_starts(files)
+    if checkout := os.environ.get("PRIME_RL"):
+        second_checks(checkout)
     peers()
     if clone := os.environ.get("VERL"):
         verl_launch(clone)

@@ -139,6 +139,7 @@ def test_a_rule_that_needs_a_placeholder_is_said_to_be_unchecked(judge):
     assert report.config.orchestrator.allowed_hosts == ["example.com"]
 
 
+@pytest.mark.slow
 def test_thousands_of_mistakes_take_a_bounded_number_of_runs(judge, monkeypatch):
     from prime_configs.foreign.process import Worker
 

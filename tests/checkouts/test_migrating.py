@@ -7,6 +7,8 @@ import tomli
 
 from prime_configs import diff, loads, migrate, schema_for
 
+pytestmark = pytest.mark.slow  # Each starts a worker, or several.
+
 OLD = """\
 [trainer]
 [orchestrator]

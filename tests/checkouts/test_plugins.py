@@ -3,6 +3,8 @@
 import pytest
 
 BARE = "[trainer]\n[orchestrator]\n[[orchestrator.train.source]]\n"
+pytestmark = pytest.mark.slow  # Most start a worker of their own.
+
 PLUGIN = """\
 import verifiers.v1 as vf
 class Config(vf.TasksetConfig):

@@ -5,6 +5,8 @@ import shutil
 
 import pytest
 
+pytestmark = pytest.mark.slow  # Each starts a worker, or several.
+
 
 def batch_size(run, release):
     return run(f"show rl.toml --resolved --json --release {release}").json["orchestrator"]["batch_size"]

@@ -9,6 +9,8 @@ import pytest
 import prime_configs as pc
 from prime_configs.foreign.cache import trim
 
+pytestmark = pytest.mark.slow  # Each starts a worker, or several.
+
 VALIDATE = "validate rl.toml --release ./prime-rl"
 
 

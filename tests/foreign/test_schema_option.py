@@ -125,6 +125,7 @@ def test_a_schema_that_cannot_be_had_says_why(run, options, says):
     assert status != 0 and says in err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("imports", "word", "is_warned"),
     [

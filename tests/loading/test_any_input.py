@@ -71,6 +71,7 @@ def words_for(cls):
     return st.lists(setting, max_size=4).map(lambda settings: [word for words in settings for word in words])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("release", RELEASES)
 def test_any_words_as_a_command_line(write, release):
     base = write("rl.toml", "[trainer]\n[orchestrator]\n")

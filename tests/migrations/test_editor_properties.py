@@ -76,6 +76,7 @@ def edit_anything(draft, random):
         old.move_to(new, *[any_value(random, 1)] * (way == "convert"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("example", ALL_EXAMPLES, ids=lambda example: example.title)
 def test_every_example_in_any_spelling(example):
     random = Random(example.title)

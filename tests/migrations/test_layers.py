@@ -71,6 +71,7 @@ def meaning(*texts):
     )
 
 
+@pytest.mark.slow
 def test_layers_on_a_known_base_mean_what_their_merge_means():
     proven = 0
     for seed in range(150):
@@ -85,6 +86,7 @@ def test_layers_on_a_known_base_mean_what_their_merge_means():
     assert proven > 100
 
 
+@pytest.mark.slow
 def test_an_overlay_on_an_unknown_base_never_lets_the_base_win_in_silence():
     same = 0
     for seed in range(300):

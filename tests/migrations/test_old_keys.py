@@ -78,6 +78,7 @@ def test_fields_call_for_the_same_steps_and_defaults_as_the_version(release):
     assert defaults_between(oldest, checkout) == defaults_between(oldest, revision_of(release))
 
 
+@pytest.mark.slow
 def test_values_of_any_type_are_reported_and_never_crash():
     random = Random(0)
     junk = [0, -1.5, float("inf"), float("nan"), "", "None", "x", True, [], [1], [[]], [{}], {}, {"x": 1}]

@@ -18,12 +18,15 @@ HERE = Path(__file__).parent
 pytestmark = pytest.mark.filterwarnings("ignore::prime_configs.ConfigWarning")
 
 
+def cases_in(path):
+    return [json.loads(line) | {"folder": path.parent.name} for line in path.read_text(encoding="utf-8").splitlines()]
+
+
 def each_case(*patterns):
     found = []
     for path in sorted(path for pattern in patterns for path in HERE.glob(pattern)):
-        for case in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
-            name = f"{path.relative_to(HERE).with_suffix('').as_posix()}/{case['id'][:100]}"
-            found.append(pytest.param(case | {"folder": path.parent.name}, id=name))
+        name = path.relative_to(HERE).with_suffix("").as_posix()
+        found += [pytest.param(case, id=f"{name}/{case['id'][:100]}") for case in cases_in(path)]
     assert found, patterns
     return pytest.mark.parametrize("case", found)
 
@@ -37,6 +40,10 @@ def scratch(tmp_path_factory):
 def args(case, scratch, request, monkeypatch):
     """The case's command line, in a working folder that has its files. Making a folder for each would be slow."""
     monkeypatch.chdir(request.getfixturevalue("tmp_path") if "files" in case else scratch)
+    return written(case)
+
+
+def written(case):
     for name, text in (case.get("files", {}) | ({"case.toml": case["toml"]} if "toml" in case else {})).items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_bytes(text.encode())
@@ -65,8 +72,32 @@ def baselines(release):
     return json.loads((HERE / release / "baselines.json").read_text())
 
 
-@each_case("0.5.1/*.jsonl", "0.8/*.jsonl")
+@each_case("*/rules-*.jsonl", "*/command-line.jsonl")
 def test_the_verdict_and_the_values_are_prime_rls(case, args):
+    assert_as_prime_rl(case, args)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("file", ["fields.jsonl", "mixes.jsonl"])
+@pytest.mark.parametrize("release", ["0.5.1", "0.8"])
+@pytest.mark.usefixtures("write")
+def test_they_are_for_the_generated_cases_too(release, file):
+    """These are thousands, and a test for each would take pytest longer than it takes us to judge them."""
+    wrong = {}
+    for case in cases_in(HERE / release / file):
+        try:
+            assert_as_prime_rl(case, written(case))
+        except AssertionError as error:
+            wrong[case["id"]] = str(error)
+    assert wrong == {}
+
+
+def test_no_file_of_a_release_is_left_out():
+    names = {path.name for path in HERE.glob("0.*/*.jsonl") if not path.name.startswith("rules-")}
+    assert names == {"command-line.jsonl", "fields.jsonl", "mixes.jsonl"}
+
+
+def assert_as_prime_rl(case, args):
     report = pc.check(pc.schema_for(case["kind"], case["folder"]), args=args)
     assert report.ok == (case["verdict"] == "ok"), report.diagnostics
     if config := report.config:

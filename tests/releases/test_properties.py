@@ -14,6 +14,7 @@ from prime_configs.core.schema.fields import walk_keys
 from prime_configs.releases import KINDS, RELEASES
 
 pytestmark = [
+    pytest.mark.slow,
     pytest.mark.filterwarnings("ignore::prime_configs.ConfigWarning"),
     pytest.mark.parametrize("release", RELEASES),
     pytest.mark.parametrize("kind", KINDS),

@@ -11,6 +11,7 @@ from typing import Any
 from prime_configs.core.errors.formatting import listed, nearest, shown, shown_key
 from prime_configs.core.paths import ABSENT, KeyPath, as_path, leaves, pattern_of, starts_with
 from prime_configs.core.schema.fields import fields_of, walk_keys
+from prime_configs.core.schema.key_lookup import find_targets
 from prime_configs.core.schema.section import Section
 from prime_configs.core.schema.shapes import Shape
 
@@ -70,7 +71,7 @@ def keys_here(section: type[Section] | None) -> str | None:
 
 def union_of(root: type[Section], path: KeyPath, variant: type[Section] | None) -> Shape | None:
     """The shape of the tagged union at `path` that has `variant` among its classes."""
-    return _tagged_shapes(root).get((pattern_of(path), variant))
+    return _tagged_shapes(root, pattern_of(path)).get(variant)
 
 
 def value_hint(shape: Shape, value: Any, written: KeyPath) -> str | None:
@@ -122,10 +123,13 @@ def choice_hint(value: Any, choices: list[Any]) -> str | None:
     return f"did you mean {shown(close)}?" if close else None
 
 
-@functools.cache
-def _tagged_shapes(root: type[Section]) -> dict[tuple[KeyPath, type[Section] | None], Shape]:
-    pairs = [pair for path, key, _ in walk_keys(root) for pair in ((path, key.shape), ((*path, "*"), key.shape.item))]
-    return {(path, cls): shape for path, shape in pairs if shape and shape.tag for cls in shape.sections}
+@functools.lru_cache(maxsize=1024)
+def _tagged_shapes(root: type[Section], pattern: KeyPath) -> dict[type[Section] | None, Shape]:
+    """The tagged unions that are declared at a path, by each of their classes."""
+    names = [part for part in pattern if part != "*"]
+    targets = find_targets(root, [0 if part == "*" else part for part in pattern])
+    shapes = (target.shape for target in targets if [key.name for key in target.trail] == names)
+    return {cls: shape for shape in shapes if shape.tag for cls in shape.sections}
 
 
 @functools.cache

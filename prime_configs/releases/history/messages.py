@@ -11,7 +11,7 @@ from prime_configs.core.tables import NONE
 from prime_configs.releases import NEWEST, Release
 from prime_configs.releases.history.revisions import Revision, revision_of
 from prime_configs.releases.history.steps import Move, Rewrite, Step
-from prime_configs.releases.history.versions import steps_to
+from prime_configs.releases.history.versions import steps_on_the_way_to, steps_to
 
 OLD_KEY = "old-key"
 
@@ -20,10 +20,12 @@ def explain_old_key(kind: str, release: Release, path: KeyPath, value: Any) -> E
     """What became of a key or value on the way to `release`. None if no step knows it."""
     value = NONE if value is None else value
     now, first_move = path, None
-    steps, names = _steps_with_names(revision_of(release))
+    target = revision_of(release)
+    steps, names = _steps_with_names(target)
     for step, own_names in steps if names.intersection(path[-1:]) else ():
         section = _section_of(step, kind, now) if now[-1] in own_names and step.covers(value) else None
-        if section is None:
+        # A checkout is asked last, since it may have to import another kind's classes to tell.
+        if section is None or not step.is_called_for_by(target):
             continue
         if isinstance(step, Move) and not (step.negated or step.effect):
             # A later step may rename the key again, or remove it.
@@ -56,7 +58,7 @@ def _old_paths(kind: str) -> set[KeyPath]:
 @functools.lru_cache(maxsize=32)
 def _steps_with_names(target: Revision) -> tuple[list[tuple[Step, set[str | int]]], set[str | int]]:
     """Each step with the last names of its old keys, and all those names. Most unknown keys are none of them."""
-    steps = [(step, {as_path(key)[-1] for key in step.keys}) for step in steps_to(target)]
+    steps = [(step, {as_path(key)[-1] for key in step.keys}) for step in steps_on_the_way_to(target)]
     return steps, {name for _, names in steps for name in names}
 
 

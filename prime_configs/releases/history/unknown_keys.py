@@ -36,7 +36,7 @@ def explain_unknown_to_checkout(kind: str, checkout: Release, path: KeyPath, val
     if find_targets(checkout.schema(kind), path):
         return None
     reached = revision_of(checkout).reached
-    is_in_newest = bool(_declared(kind, NEWEST, _first_entries(path))) and not reached(Milestone(f"{NEWEST}.0"))
+    is_in_newest = not reached(Milestone(f"{NEWEST}.0")) and bool(_declared(kind, NEWEST, _first_entries(path)))
     if is_in_newest or (is_later_key(kind, path) and not reached(Milestone(VERSIONS[-1]))):
         hint = "update the checkout, or name a later revision as PATH@REV"
         return Explanation("other-release", f"is from a prime-rl newer than {checkout}", hint)

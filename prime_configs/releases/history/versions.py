@@ -21,7 +21,12 @@ def table_of(version: str) -> Any:
 @functools.lru_cache(maxsize=32)
 def steps_to(target: Revision) -> list[Step]:
     """The steps that the target calls for, in order."""
-    return [step for table in _tables(target) for step in table.STEPS if step.is_called_for_by(target)]
+    return [step for step in steps_on_the_way_to(target) if step.is_called_for_by(target)]
+
+
+def steps_on_the_way_to(target: Revision) -> list[Step]:
+    """The steps that the target may call for, as far as its version tells."""
+    return [step for table in _tables(target) for step in table.STEPS]
 
 
 def steps_between(source: Revision, target: Revision) -> list[Step]:

@@ -122,10 +122,7 @@ class Tree:
 
     def _entry_point(self, script: str) -> EntryPoint | None:
         module = script.partition(":")[0]
-        source = self._source(module)
-        if not (call := re.search(r"\bcli\(\s*([A-Z]\w*)", source)):
-            return None
-        return EntryPoint(f"{_home(call[1], source) or module}:{call[1]}", f"{_home('cli', source) or module}:cli")
+        return _entry_point_in(self._source(module), module)
 
     def _source(self, module: str) -> str:
         for folder in self.packages:
@@ -172,6 +169,13 @@ def _names_in(folder: str) -> list[str]:
         return sorted(name for name in os.listdir(folder) if not name.startswith("."))
     except OSError:
         return []
+
+
+@functools.lru_cache(maxsize=64)  # A Checker lists the kinds again for each check.
+def _entry_point_in(source: str, module: str) -> EntryPoint | None:
+    if not (call := re.search(r"\bcli\(\s*([A-Z]\w*)", source)):
+        return None
+    return EntryPoint(f"{_home(call[1], source) or module}:{call[1]}", f"{_home('cli', source) or module}:cli")
 
 
 def _home(name: str, source: str) -> str | None:
