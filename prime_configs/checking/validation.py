@@ -1,6 +1,6 @@
 """The whole check: finds the launches that words name, and gives each its verdict and its warnings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from prime_configs.checking.hardware import gpu_and_model_config
@@ -50,14 +50,16 @@ class Validation:
         ok = verdict.ok and not (strict and any(item.severity == "warning" for item in verdict.diagnostics))
         return replace(verdict, ok=ok, place=shell.place if shell and shell.script.file else None)
 
-    def _found_in(self, words: Sequence[str]) -> Iterator[LaunchLine | Diagnostic]:
+    def _found_in(self, words: Sequence[str]) -> Iterable[LaunchLine | Diagnostic]:
         workspace, settings = self._workspace, self._workspace.settings
         if settings.stdin_filename is not None:
             words = standing_in_for(settings.stdin_filename, words)
         paths, rest = split_paths(words, workspace)
-        if not (paths or rest or settings.names_a_config):
-            paths = [workspace.projects.of(None).folder or "."]
-        yield from Targets(workspace).of(paths, rest) if paths else launch_lines(rest, workspace)
+        if paths:
+            return Targets(workspace).of(paths, rest)
+        if rest or settings.names_a_config:
+            return launch_lines(rest, workspace)
+        return Targets(workspace).of_the_project()
 
     def _schemas_verdict(self, line: LaunchLine) -> Verdict:
         """The judge's verdict. A script may launch a program that the release lacks, and that is only noted."""

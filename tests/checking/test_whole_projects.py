@@ -15,7 +15,10 @@ def files_of(outcome):
 def test_it_checks_the_whole_project_from_any_folder_in_it(run, write, monkeypatch):
     write("pyproject.toml", "[tool.prime-configs]\nexclude = ['old.toml']\n")
     write("runs/deep/a.toml", Path("new.toml").read_text())
-    assert run("validate") == run("validate .")
+    assert (
+        run("validate .").out
+        == "./pyproject.toml: note[skipped]: this is not a prime-rl config\n" + run("validate").out
+    )
     monkeypatch.chdir("runs/deep")
     assert files_of(run("validate --json")) == ["../../new.toml", "../../runs/deep/a.toml"]
     assert files_of(run("validate --json --isolated")) == ["./a.toml"]

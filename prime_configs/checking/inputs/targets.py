@@ -39,6 +39,13 @@ class Targets:
         if changed:
             yield from (line.adding(flags) for line in self._standing_on(paths, checked=named))
 
+    def of_the_project(self) -> Iterator[LaunchLine | Diagnostic]:
+        """All that is in the working folder's project, without a note that its own settings are no config."""
+        folder = self._projects.of(None).folder or "."
+        own_settings = os.path.join(folder, "pyproject.toml")
+        found = self._in_folder(folder, ())
+        return (item for item in found if not (isinstance(item, Diagnostic) and item.file == own_settings))
+
     def _in_folder(self, folder: str, flags: Sequence[str]) -> Iterator[LaunchLine | Diagnostic]:
         scripts = (path for path in files_in(folder, self._is_left_out) if _is_script(path))
         launches = [item for path in scripts for item in self._in_file(path, flags, may_be_empty=True)]
