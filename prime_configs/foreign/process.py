@@ -49,7 +49,8 @@ class _Process:
         self._scratch = tempfile.mkdtemp(prefix="prime-configs-")  # A TemporaryDirectory would be removed by a fork.
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-        command = [setup.python or sys.executable, "-c", _START, package]
+        # Their code reads its own files in the default encoding, which is UTF-8 where it runs for real.
+        command = [setup.python or sys.executable, "-X", "utf8", "-c", _START, package]
         self._popen = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._log)
         self.stop = weakref.finalize(self, _stop, self._popen, self._log, self._scratch, self.owner)
         self._surroundings = _surroundings()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from prime_configs.launch.facts import MissingFact, if_known
-from prime_configs.launch.models.layers import Layer, embedding_parameters, layers_of
+from prime_configs.launch.models.layers import ModelLayer, embedding_parameters, layers_of
 from prime_configs.launch.models.shape import ModelShape
 from prime_configs.launch.run import Run
 
@@ -70,7 +70,7 @@ def memory_of(run: Run) -> Memory:
     )
 
 
-def _counted_layers(shape: ModelShape) -> list[Layer]:
+def _counted_layers(shape: ModelShape) -> list[ModelLayer]:
     if layers := layers_of(shape):
         return layers
     raise MissingFact("the model's layers")
@@ -117,7 +117,7 @@ def trainer_moments(run: Run) -> dict[str, Terms]:
     return {name: Terms(*(size / GIB for size in sizes)) for name, sizes in moments.items()}
 
 
-def _adapter_parameters(run: Run, layers: list[Layer]) -> int:
+def _adapter_parameters(run: Run, layers: list[ModelLayer]) -> int:
     if not run.trainer.lora_rank:
         return 0
     targets = run.trainer.lora_targets.get() or ()
@@ -142,7 +142,7 @@ def _accumulates_gradients(run: Run) -> bool:
     return sequences * trainer.cp.size > run.trainer_gpus * (trainer.micro_batch_size.get() or 1)
 
 
-def _activations(run: Run, layers: list[Layer]) -> tuple[int, int]:
+def _activations(run: Run, layers: list[ModelLayer]) -> tuple[int, int]:
     """Bytes for each token: those kept from the forward pass, and those that the last layer's backward pass adds."""
     trainer, last = run.trainer, layers[-1]
     layer_input = run.shape.hidden

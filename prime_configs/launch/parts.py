@@ -155,7 +155,7 @@ class Orchestrator(Part):
     wandb_name = At(str, "wandb.name", "monitors.wandb.name")
 
 
-class Source(Part):
+class EnvSource(Part):
     """One environment to train or evaluate on, or the top level of an env server."""
 
     given_name = At(str, "name")

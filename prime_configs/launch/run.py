@@ -9,7 +9,7 @@ from prime_configs.launch.facts import Fact, MissingFact
 from prime_configs.launch.gpus import gpu_named
 from prime_configs.launch.models.lookup import find_shape, read_shape
 from prime_configs.launch.models.shape import ModelShape
-from prime_configs.launch.parts import Job, Orchestrator, Server, Source, Trainer
+from prime_configs.launch.parts import EnvSource, Job, Orchestrator, Server, Trainer
 from prime_configs.launch.slurm import hours_of
 
 _PARTS: dict[str, tuple[str | None, str | None, str | None]] = {
@@ -60,8 +60,8 @@ class Run:
         is_known = getattr(config, "__kind__", None) in _PARTS and getattr(config, "__release__", None) is not None
         return cls(config, gpu, model_config) if is_known else None
 
-    def _sources(self, entries: Fact[list[Any]]) -> list[Source]:
-        return [Source(self.config, f"{entries.key}.{index}") for index in range(len(entries.get() or ()))]
+    def _sources(self, entries: Fact[list[Any]]) -> list[EnvSource]:
+        return [EnvSource(self.config, f"{entries.key}.{index}") for index in range(len(entries.get() or ()))]
 
     @property
     def model(self) -> Fact[str]:

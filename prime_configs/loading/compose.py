@@ -10,7 +10,7 @@ from prime_configs.core.provenance import DEEPEST_NESTING, snapshot
 from prime_configs.core.tables import plain
 from prime_configs.loading.dialects import Dialect
 from prime_configs.loading.flags.parser import label, not_an_assignment, require_words, split_key
-from prime_configs.loading.flags.values import Word, parse_flow
+from prime_configs.loading.flags.values import UntypedText, parse_flow
 from prime_configs.loading.layers import Document, Layer, Source
 from prime_configs.loading.loader import gather, raise_or_warn
 from prime_configs.loading.locate import in_reading_order, locate
@@ -95,4 +95,4 @@ def _read_words(value: Any) -> Any:
         return {key: _read_words(inner) for key, inner in value.items()}
     if isinstance(value, list):
         return [_read_words(item) for item in value]
-    return Document(str(value), "yaml", None).data if isinstance(value, Word) else value
+    return Document(str(value), "yaml", None).data if isinstance(value, UntypedText) else value

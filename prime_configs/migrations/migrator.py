@@ -20,7 +20,7 @@ from prime_configs.migrations.options import Migration, Options
 from prime_configs.migrations.overlay import Overlay, merge_of, merged, resolved_values
 from prime_configs.migrations.texts import file_text, flags_text
 from prime_configs.releases import KINDS, RELEASES
-from prime_configs.releases.history.draft import Draft, Source, same
+from prime_configs.releases.history.draft import Draft, WrittenFor, same
 from prime_configs.releases.history.keys import DraftKey
 from prime_configs.releases.history.revisions import VERSIONS, Revision
 from prime_configs.releases.history.trained_model import policy_key
@@ -81,7 +81,7 @@ class _Launch:
         self._detection = Detection(options.kind) if options.kind else _detect_kind(whole, name, target)
         self._kind = self._detection.kind
         self.stack = Stack(target.schema(self._kind))
-        self._source = Source(options.source, options.source) if options.source else self._infer(whole)
+        self._source = WrittenFor(options.source, options.source) if options.source else self._infer(whole)
 
     def migrate_top(self, own: list[Layer], lower: list[_Outcome]) -> _Outcome:
         """Migrate the layers `own`, which were added last. `lower` is what became of those below."""
@@ -132,7 +132,7 @@ class _Launch:
                 manual = self._located([Finding("error", "manual", message, next(leaves(own[0].value))[0], hint)])
         return earlier._replace(migration=replace(earlier.migration, manual=earlier.migration.manual or manual))
 
-    def _infer(self, table: dict[str, Any]) -> Source:
+    def _infer(self, table: dict[str, Any]) -> WrittenFor:
         return infer_source(table, self._kind, self._options.target)
 
     def _draft(self, kind: str, first: int, *, partial: bool) -> Draft:

@@ -9,7 +9,7 @@ from prime_configs.core.paths import ABSENT, KeyPath, child, is_index, is_model,
 from prime_configs.core.provenance import own_tags
 from prime_configs.core.schema.fields import fields_of
 from prime_configs.core.schema.shapes import is_section
-from prime_configs.launch.parts import Source
+from prime_configs.launch.parts import EnvSource
 
 _NAMING_KEYS = ("resolved_name", "name", "id")
 
@@ -83,6 +83,6 @@ def _name(entry: Any, key: str | None) -> Any:
     if not is_model(entry):
         return None
     if key == "resolved_name" and not hasattr(type(entry), key):  # A checkout's sources have no properties.
-        source = Source(entry, "")
+        source = EnvSource(entry, "")
         return source.name if source.taskset_id.key else None
     return getattr(entry, key, None) if key else next(iter(own_tags(entry).values()), None)

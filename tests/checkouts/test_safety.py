@@ -184,3 +184,11 @@ def test_the_cache_keeps_what_was_used_last(write, bounds):
         os.utime(write(f"cache/{age}", "0123456789"), (0, 100 - age))
     trim("cache", *bounds)
     assert sorted(os.listdir("cache")) == ["0", "1"]
+
+
+def test_their_code_reads_its_own_files_as_utf8_under_any_locale(run, clone, write, monkeypatch):
+    write("prompt.txt", "réponse")
+    clone.on_validation("assert len(open('prompt.txt').read()) == 7")
+    for name, value in {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}.items():
+        monkeypatch.setenv(name, value)
+    assert run(VALIDATE).status == 0

@@ -27,7 +27,7 @@ class Fix(NamedTuple):
         if self.needs_base:
             return "if this is an overlay, make its first line # prime-configs: base BASE, or pass --partial"
         if self.needs_checkout:
-            return f"check it against the checkout of prime-rl that you run: {option} ../prime-rl"
+            return f"check it against the checkout that you run: {option} PATH"
         remedy = None
         if self.migrate_to and file and file.endswith(".toml"):
             import shlex

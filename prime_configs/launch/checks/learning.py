@@ -4,7 +4,7 @@ import re
 
 from prime_configs.launch.checks.messages import FAILS, WASTED, Warnings, warning
 from prime_configs.launch.facts import Fact, if_known
-from prime_configs.launch.parts import Source
+from prime_configs.launch.parts import EnvSource
 from prime_configs.launch.run import Run
 
 _GROUP_BASELINES = ("grpo", "max_rl")
@@ -12,7 +12,7 @@ _SANE_RATES = (1e-10, 0.1)
 _LARGEST_SANE_SGD_RATE = 10
 
 
-def _sampled_sources(run: Run) -> list[Source]:
+def _sampled_sources(run: Run) -> list[EnvSource]:
     """Those whose rollouts the policy samples and is trained on."""
     if run.trainer.fake_data.get() is not None or run.job.bench:
         return []

@@ -22,7 +22,7 @@ class Matrix(NamedTuple):
     copies: int = 1
 
 
-class Layer(NamedTuple):
+class ModelLayer(NamedTuple):
     matrices: tuple[Matrix, ...] = ()
     saved: int = 0
     """The values that the backward pass needs for each token."""
@@ -31,9 +31,9 @@ class Layer(NamedTuple):
     cached_head: int = 0
     """The values that inference caches for each token and KV head."""
 
-    def joined(self, other: "Layer") -> "Layer":
+    def joined(self, other: "ModelLayer") -> "ModelLayer":
         sizes = (own + others for own, others in zip(self[1:], other[1:], strict=True))
-        return Layer(self.matrices + other.matrices, *sizes)
+        return ModelLayer(self.matrices + other.matrices, *sizes)
 
     @property
     def parameters(self) -> int:
@@ -41,10 +41,10 @@ class Layer(NamedTuple):
 
     @property
     def expert_parameters(self) -> int:
-        return Layer(tuple(matrix for matrix in self.matrices if matrix.name == "experts")).parameters
+        return ModelLayer(tuple(matrix for matrix in self.matrices if matrix.name == "experts")).parameters
 
 
-def layers_of(shape: ModelShape) -> list[Layer]:
+def layers_of(shape: ModelShape) -> list[ModelLayer]:
     """Empty if the model's layout is not understood well enough to count."""
     is_understood = shape.is_dense or (shape.experts and shape.model_type in _KNOWN_MOE_FAMILIES.split())
     has_figures = shape.hidden and shape.heads and shape.size("vocab_size")
@@ -60,17 +60,17 @@ def embedding_parameters(shape: ModelShape) -> int:
     return shape.size("vocab_size") * shape.hidden * (2 if shape.config.get("tie_word_embeddings") is False else 1)
 
 
-def _layer(shape: ModelShape, kind: str, *, is_sparse: bool) -> Layer:
+def _layer(shape: ModelShape, kind: str, *, is_sparse: bool) -> ModelLayer:
     if kind in RECURRENT_LAYERS:
         mixer = _recurrence(shape)
     else:
-        mixer = _attention(shape, is_cached=kind in ("attention", "full_attention")) if "att" in kind else Layer()
+        mixer = _attention(shape, is_cached=kind in ("attention", "full_attention")) if "att" in kind else ModelLayer()
     if shape.model_type == "nemotron_h":  # Each of its layers is a mixer or an MLP, never both.
         return _mlp(shape, is_sparse=kind == "moe") if kind in ("moe", "mlp") else mixer
     return mixer.joined(_mlp(shape, is_sparse=is_sparse))
 
 
-def _attention(shape: ModelShape, *, is_cached: bool) -> Layer:
+def _attention(shape: ModelShape, *, is_cached: bool) -> ModelLayer:
     hidden, heads, size = shape.hidden, shape.heads, shape.size
     if shape.has_latent_attention:
         rank, rope, nope, value = map(size, ("kv_lora_rank", "qk_rope_head_dim", "qk_nope_head_dim", "v_head_dim"))
@@ -82,7 +82,7 @@ def _attention(shape: ModelShape, *, is_cached: bool) -> Layer:
             Matrix("kv_b_proj", rank, heads * (nope + value)),
             Matrix("o_proj", heads * value, hidden),
         )
-        return Layer(matrices, 2 * hidden + heads * (nope + rope + value), cached_head=(rank + rope) * is_cached)
+        return ModelLayer(matrices, 2 * hidden + heads * (nope + rope + value), cached_head=(rank + rope) * is_cached)
     head = size("head_dim") or hidden // heads
     queries, keys = heads * head, (shape.kv_heads or 1) * head
     matrices = (
@@ -95,16 +95,16 @@ def _attention(shape: ModelShape, *, is_cached: bool) -> Layer:
     is_windowed = shape.size("sliding_window") and not shape.config.get("layer_types")
     is_cached &= not is_windowed or shape.config.get("use_sliding_window") is False
     # Saved: the input, its norm, Q, K, V and the attention's output.
-    return Layer(matrices, 2 * (hidden + queries + keys), cached_head=2 * head * is_cached)
+    return ModelLayer(matrices, 2 * (hidden + queries + keys), cached_head=2 * head * is_cached)
 
 
-def _recurrence(shape: ModelShape) -> Layer:
+def _recurrence(shape: ModelShape) -> ModelLayer:
     """A Gated DeltaNet or Mamba mixer, whose state does not grow with the sequence."""
     size = shape.size
     keys = size("linear_num_key_heads") * size("linear_key_head_dim")
     values = size("linear_num_value_heads", "mamba_num_heads") * size("linear_value_head_dim", "mamba_head_dim")
     matrices = (Matrix("in_proj", shape.hidden, 2 * (keys + values)), Matrix("out_proj", values, shape.hidden))
-    return Layer(matrices, 2 * (shape.hidden + keys + values))
+    return ModelLayer(matrices, 2 * (shape.hidden + keys + values))
 
 
 def _is_sparse(shape: ModelShape, index: int) -> bool:
@@ -116,7 +116,7 @@ def _is_sparse(shape: ModelShape, index: int) -> bool:
     return (index + 1) % (shape.size("decoder_sparse_step", "moe_layer_freq") or 1) == 0
 
 
-def _mlp(shape: ModelShape, *, is_sparse: bool) -> Layer:
+def _mlp(shape: ModelShape, *, is_sparse: bool) -> ModelLayer:
     hidden, size, config = shape.hidden, shape.size, shape.config
     activation = config.get("hidden_act") or config.get("mlp_hidden_act") or "silu"
     is_gated = activation in ("silu", "swish", "swiglu") or shape.model_type.startswith("gemma")
@@ -126,11 +126,11 @@ def _mlp(shape: ModelShape, *, is_sparse: bool) -> Layer:
     width = shared_width or expert_width * size("n_shared_experts") if is_sparse else size("intermediate_size")
     matrices = (*(Matrix(name, hidden, width) for name in inward), Matrix("down_proj", width, hidden))
     # Saved: the input, its norm, each inward projection and the activation.
-    layer = Layer(matrices, 2 * hidden + (len(inward) + 1) * width, width)
+    layer = ModelLayer(matrices, 2 * hidden + (len(inward) + 1) * width, width)
     if not is_sparse:
         return layer
     active, inputs = size("num_experts_per_tok"), size("moe_latent_size") or hidden
     experts = Matrix("experts", inputs, expert_width, (len(inward) + 1) * shape.experts)
     # Each token is copied to each of its experts.
     saved = active * (inputs + (len(inward) + 1) * expert_width)
-    return layer.joined(Layer((experts,), saved, active * expert_width))
+    return layer.joined(ModelLayer((experts,), saved, active * expert_width))

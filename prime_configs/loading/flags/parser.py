@@ -16,7 +16,7 @@ from prime_configs.core.schema.key_lookup import OPEN, Target, find_targets
 from prime_configs.core.schema.shapes import Shape
 from prime_configs.core.schema.type_names import expected
 from prime_configs.core.tables import NONE
-from prime_configs.loading.flags.values import Word, parse_json, read_loosely, read_value, takes_structure
+from prime_configs.loading.flags.values import UntypedText, parse_json, read_loosely, read_value, takes_structure
 from prime_configs.loading.layers import FORMATS, Document
 from prime_configs.loading.references.marks import MISSING
 
@@ -211,7 +211,7 @@ class _Parser:
             return self._unknown_value()
         if all(map(_is_boolean, shapes)):
             is_value = word and (word.lower() in BOOLEAN_WORDS or word == NONE or self._stands_for_a_value(word))
-            return Word(self._take()) if is_value else True
+            return UntypedText(self._take()) if is_value else True
         if any(shape.item for shape in shapes) and not (word or "").startswith(("[", "{")):
             return self._list_value(shapes)
         is_section = any(shape.sections for shape in shapes)
@@ -227,7 +227,7 @@ class _Parser:
 
     def _unknown_value(self) -> Any:
         """Takes the words that an unknown flag would have, so that they do not become errors of their own."""
-        value = Word(self._take()) if self._peek() is not None else True
+        value = UntypedText(self._take()) if self._peek() is not None else True
         while (word := self._peek()) is not None and not word.startswith("@") and "=" not in word:
             self._take()
         return value
@@ -239,7 +239,7 @@ class _Parser:
                 words = (self._words.popleft(), self._words.popleft())
                 self._line.items.append(RootFile(words, words[1]))
             else:
-                items.append(Word(self._take()))
+                items.append(UntypedText(self._take()))
         if len(items) == 1 and self._stands_for_a_value(items[0]):
             return items[0]
         return NONE if items == [NONE] and any(shape.nullable for shape in shapes) else items

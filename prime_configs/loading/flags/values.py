@@ -20,7 +20,7 @@ _FLOW_TOKEN = rf"""\s*(?:(?P<mark>[][{{}},])|(?P<quoted>"[^"]*"|'[^']*')|(?P<bar
 _FLOW_KEY = r"""\s*(?:"([^"]*)"|'([^']*)'|([^\s:,{}\[\]]+))\s*:"""
 
 
-class Word(str):
+class UntypedText(str):
     """Text that is yet to be read by its key's type."""
 
     __slots__ = ()
@@ -31,14 +31,14 @@ def takes_structure(shapes: Sequence[Shape]) -> bool:
 
 
 def read_value(text: str, shapes: Sequence[Shape], parse: Callable[[str], Any]) -> Any:
-    """A Word or, for a key that takes one, the list or table that `parse` reads. Raises ValueError."""
+    """An UntypedText or, for a key that takes one, the list or table that `parse` reads. Raises ValueError."""
     if not (text.startswith(("[", "{")) and takes_structure(shapes)):
-        return Word(text)
+        return UntypedText(text)
     try:
         return parse(text)
     except ValueError:
         if any(str in shape.scalars for shape in shapes):
-            return Word(text)
+            return UntypedText(text)
         raise
 
 
@@ -78,7 +78,7 @@ def _flow_value(text: str, at: int) -> tuple[Any, int]:
     if token is None or token["mark"] in ("]", "}", ","):
         raise ValueError(f"a value is missing at character {at + 1}")
     if not token["mark"]:
-        return token["quoted"][1:-1] if token["quoted"] else Word(token["bare"].strip()), token.end()
+        return token["quoted"][1:-1] if token["quoted"] else UntypedText(token["bare"].strip()), token.end()
 
     is_table, at = token["mark"] == "{", token.end()
     closer = re.compile(r"\s*\}" if is_table else r"\s*\]")
@@ -111,12 +111,12 @@ def infer(text: str) -> Any:
 
 
 def read_words(value: Any, cls: type[BaseConfig], path: KeyPath, merged: Any, *, null_is_none: bool) -> Any:
-    """`value` with each Word read by its key's type. One that does not fit stays text, for validation to refuse."""
+    """`value` with each UntypedText read by its key's type. One that does not fit is left for validation to refuse."""
     if isinstance(value, dict):
         return {k: read_words(v, cls, (*path, k), merged, null_is_none=null_is_none) for k, v in value.items()}
     if isinstance(value, list):
         return [read_words(v, cls, (*path, i), merged, null_is_none=null_is_none) for i, v in enumerate(value)]
-    if not isinstance(value, Word):
+    if not isinstance(value, UntypedText):
         return value
     if targets := find_targets(cls, path, merged):
         return _read_word(str(value), targets[0], cls, null_is_none)

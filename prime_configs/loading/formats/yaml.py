@@ -8,7 +8,7 @@ from prime_configs.core.errors.formatting import shortened
 from prime_configs.core.paths import KeyPath
 from prime_configs.loading.formats.nesting import too_deep
 from prime_configs.loading.formats.syntax_errors import FENCE_HINT, character_fix
-from prime_configs.loading.formats.yaml_tree import ODD_SPACE, Refusal, Tree
+from prime_configs.loading.formats.yaml_tree import ODD_SPACE, YamlRefusal, YamlTree
 from prime_configs.loading.locations import KeySpans, Lines, Span
 
 _LARGEST_REREAD = 128 * 1024
@@ -44,7 +44,7 @@ def key_spans(text: str) -> dict[KeyPath, KeySpans]:
     return dict(_read(text, None).root.key_spans())
 
 
-def _read(text: str, file: str | None) -> Tree:
+def _read(text: str, file: str | None) -> YamlTree:
     try:
         import yaml
     except ImportError:
@@ -54,12 +54,12 @@ def _read(text: str, file: str | None) -> Tree:
     # libyaml is ten times as fast, but PyYAML's own parser takes a little more, and explains itself better.
     try:
         try:
-            return Tree(yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
+            return YamlTree(yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
         except (yaml.YAMLError, ValueError):
             if len(text) > _LARGEST_REREAD:
                 raise
-        return Tree(yaml.parse(text, yaml.SafeLoader))
-    except Refusal as refusal:
+        return YamlTree(yaml.parse(text, yaml.SafeLoader))
+    except YamlRefusal as refusal:
         raise _error(refusal.message, refusal.hint, text, file, refusal.span, refusal.code) from None
     except (yaml.YAMLError, ValueError, OverflowError) as error:
         raise _syntax_error(error, text, file) from None

@@ -15,7 +15,7 @@ ODD_SPACE = "[\u00a0\u2000-\u200b\u202f\u205f\u3000]"
 """What looks like a blank, and is a letter to YAML."""
 
 
-class Refusal(Exception):
+class YamlRefusal(Exception):
     """Something that PyYAML's parser lets through, but a config cannot hold."""
 
     def __init__(self, message: str, span: Span, hint: str | None = None, code: str = "syntax") -> None:
@@ -36,7 +36,7 @@ class Node(NamedTuple):
             yield from node.key_spans((*path, key))
 
 
-class Tree:
+class YamlTree:
     """Reads one document. The value of an alias is shared with its anchor, not copied."""
 
     def __init__(self, events: Iterable[Any]) -> None:
@@ -50,7 +50,7 @@ class Tree:
         for event in self._events:
             if _is(event, "DocumentStart"):
                 if has_document:
-                    raise Refusal("a second document starts here", _span(event), "put each in a file of its own")
+                    raise YamlRefusal("a second document starts here", _span(event), "put each in a file of its own")
                 self.root, has_document = self._node(next(self._events), 0), True
 
     def _node(self, event: Any, depth: int, *, is_key: bool = False) -> Node:
@@ -58,7 +58,7 @@ class Tree:
             return self._alias(event, depth)
         if event.anchor is not None:
             if event.anchor in self._anchors:
-                raise Refusal(f"the anchor &{shortened(event.anchor)} is defined twice", _span(event))
+                raise YamlRefusal(f"the anchor &{shortened(event.anchor)} is defined twice", _span(event))
             self._anchors[event.anchor] = None
         node = _scalar(event, is_key) if _is(event, "Scalar") else self._container(event, depth)
         if self.odd_space_at is None and _has_odd_space(event):
@@ -72,20 +72,20 @@ class Tree:
         if node is None:
             reason = "stands inside its own anchor" if event.anchor in self._anchors else "has no anchor before it"
             hint = "if it is text, put it in quotes"
-            raise Refusal(f"the alias *{shortened(event.anchor)} {reason}", _span(event), hint)
+            raise YamlRefusal(f"the alias *{shortened(event.anchor)} {reason}", _span(event), hint)
         try:
             self._budget.spend_on_copy(node.value, depth)
         except Overspent as excess:
-            raise Refusal(f"aliases expand to {excess}", _span(event), code="too-large") from None
+            raise YamlRefusal(f"aliases expand to {excess}", _span(event), code="too-large") from None
         return node._replace(span=_span(event))
 
     def _container(self, event: Any, depth: int) -> Node:
         is_table = _is(event, "MappingStart")
         if event.tag not in (None, "!", STANDARD_TAG + ("map" if is_table else "seq")):
-            raise Refusal(unsupported(event.tag), _span(event))
+            raise YamlRefusal(unsupported(event.tag), _span(event))
         if depth > DEEPEST_NESTING:
             message = f"tables and lists may be nested {DEEPEST_NESTING} levels at most"
-            raise Refusal(message, _span(event), code="too-large")
+            raise YamlRefusal(message, _span(event), code="too-large")
         if is_table:
             entries = self._table_entries(depth)
             return Node({key: node.value for key, (_, node) in entries.items()}, _span(event), entries)
@@ -100,10 +100,10 @@ class Tree:
         while not _is(event := next(self._events), "MappingEnd"):
             key = self._node(event, depth + 1, is_key=True)
             if not isinstance(key.value, str):
-                raise Refusal("a key has to be text", key.span, "a value that starts with { or [ needs quotes")
+                raise YamlRefusal("a key has to be text", key.span, "a value that starts with { or [ needs quotes")
             if key.value in own:
                 message = f"{shown_key((key.value,))} is written twice in this table"
-                raise Refusal(message, key.span, "keep one of the two", "duplicate-key")
+                raise YamlRefusal(message, key.span, "keep one of the two", "duplicate-key")
             node = self._node(next(self._events), depth + 1)
             if key.value == "<<" and _is(event, "Scalar") and not event.style:
                 inherited |= _merged_entries(node)
@@ -119,7 +119,7 @@ def _scalar(event: Any, is_key: bool) -> Node:
         else:
             value = read_plain(event.value) if event.implicit[0] and not is_key else event.value
     except ValueError as error:
-        raise Refusal(str(error), _span(event)) from None
+        raise YamlRefusal(str(error), _span(event)) from None
     return Node(event.value if is_key else value, _span(event))
 
 
@@ -135,7 +135,7 @@ def _merged_entries(node: Node) -> dict[Any, tuple[Span, Node]]:
     entries: dict[Any, tuple[Span, Node]] = {}
     for table in reversed(tables):
         if not isinstance(table.value, dict):
-            raise Refusal("<< takes a table, or a list of tables", table.span)
+            raise YamlRefusal("<< takes a table, or a list of tables", table.span)
         entries |= table.entries or {}
     return entries
 

@@ -54,14 +54,14 @@ class Question(NamedTuple):
     advice: str
 
 
-class Source(NamedTuple):
+class WrittenFor(NamedTuple):
     """The oldest and the newest revision that a config may have been written for."""
 
     oldest: Revision = revision_of(VERSIONS[0])
     newest: Revision = revision_of(VERSIONS[-1])
 
 
-ANY_SOURCE = Source()
+ANY_SOURCE = WrittenFor()
 
 
 class Draft:
@@ -77,7 +77,7 @@ class Draft:
         kind: str,
         target: Revision,
         *,
-        source: Source = ANY_SOURCE,
+        source: WrittenFor = ANY_SOURCE,
         partial: bool = False,
         layers: Sequence[Layer] = (),
         on_newer_base: bool = False,

@@ -18,14 +18,14 @@ def explain_unknown(kind: str, release: Release, path: KeyPath, value: Any) -> E
     known = explain_old_key(kind, release, path, value) or _known_elsewhere(kind, release, path, value)
     if is_later_value(path, value):
         reason = f"= {shown(value, path)} is from a prime-rl newer than {NEWEST}"
-        return Explanation("other-release", reason, fix=Fix(needs_checkout=True))
+        return _needs_checkout(reason)
     if _declared(kind, release, _first_entries(path)):
         return known
     if not is_later_key(kind, path):
         return known or _known_in_between(kind, release, path, value)
     if known:
         return known._replace(reason=f"{known.reason} (a prime-rl newer than {NEWEST} has it again)")
-    return Explanation("other-release", f"is from a prime-rl newer than {NEWEST}", fix=Fix(needs_checkout=True))
+    return _needs_checkout(f"is from a prime-rl newer than {NEWEST}")
 
 
 def explain_unknown_to_checkout(kind: str, checkout: Release, path: KeyPath, value: Any) -> Explanation | None:
@@ -41,6 +41,11 @@ def explain_unknown_to_checkout(kind: str, checkout: Release, path: KeyPath, val
         hint = "update the checkout, or name a later revision as PATH@REV"
         return Explanation("other-release", f"is from a prime-rl newer than {checkout}", hint)
     return None
+
+
+def _needs_checkout(reason: str) -> Explanation:
+    hint = "check it against the checkout of prime-rl that you run: --release ../prime-rl"
+    return Explanation("other-release", reason, hint, fix=Fix(needs_checkout=True))
 
 
 def _known_in_between(kind: str, release: Release, path: KeyPath, value: Any) -> Explanation | None:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from prime_configs.releases.history.draft import Draft, Source
+from prime_configs.releases.history.draft import Draft, WrittenFor
 from prime_configs.releases.history.keys import DraftKey
 from prime_configs.releases.history.revisions import VERSIONS, Revision, revision_of
 from prime_configs.releases.history.scopes import ENV, INFERENCE, ORCHESTRATOR, RL, SFT, TRAINER, Scope
@@ -49,7 +49,7 @@ _NEW_KEYS: dict[str, list[tuple[Scope, str]]] = {
 _REUSED_KEYS = ("clean",)
 
 
-def infer_source(table: dict[str, Any], kind: str, target: Revision) -> Source:
+def infer_source(table: dict[str, Any], kind: str, target: Revision) -> WrittenFor:
     """The oldest and the newest version that a table's keys allow.
 
     A new key rules out the versions before it, and an old key those after it. Where they disagree, the old wins.
@@ -66,4 +66,4 @@ def infer_source(table: dict[str, Any], kind: str, target: Revision) -> Source:
             last = max(refused - 1, 0)
     found = [version for version, rows in _NEW_KEYS.items() if any(has(scope, keys.split()) for scope, keys in rows)]
     first = VERSIONS.index(found[-1]) if found else 0
-    return Source(revision_of(VERSIONS[min(first, last)]), revision_of(VERSIONS[last]))
+    return WrittenFor(revision_of(VERSIONS[min(first, last)]), revision_of(VERSIONS[last]))

@@ -25,13 +25,13 @@ _TAKES_NO_VALUE = r"--|--no-.*|--.*=.*|--(frozen|locked|active|offline|quiet|all
 _PRINTERS = ("echo", "printf")
 
 
-class EntryPoint(NamedTuple):
+class ProgramWord(NamedTuple):
     kind: str
     position: int
     """Of its word in the command. The launch line follows it."""
 
 
-def find_entry_point(words: Sequence[str], kinds: Collection[str] = ENTRY_POINTS) -> EntryPoint | None:
+def find_entry_point(words: Sequence[str], kinds: Collection[str] = ENTRY_POINTS) -> ProgramWord | None:
     """The entry point that the command runs. A NUL stands for text that only the shell knows."""
     end = next((at for at, word in enumerate(words) if word.startswith("@")), len(words))
     may_be_a_value = False
@@ -42,7 +42,7 @@ def find_entry_point(words: Sequence[str], kinds: Collection[str] = ENTRY_POINTS
         if kind and (has_arguments or list(words[at - 1 : at]) == ["run"]):
             # In `srun --job-name rl --gpus 8 python x.py`, rl is the job's name.
             if not may_be_a_value or "prime_rl" in word or at + 1 == end < len(words):
-                return EntryPoint(kind, at)
+                return ProgramWord(kind, at)
         elif not (may_be_a_value or _is_wrapper(word) or re.match(r"-|\d|\w+=|\0+$", word)):
             # Another program, such as `docker run IMAGE`, may still run `uv run rl`.
             start = next((later for later in range(at + 1, end) if os.path.basename(words[later]) == "uv"), None)

@@ -11,7 +11,7 @@ from prime_configs.core.schema.shapes import is_section
 from prime_configs.core.tables import NONE
 from prime_configs.releases import KINDS
 from prime_configs.releases.history.defaults import ChangedDefault
-from prime_configs.releases.history.draft import Draft, Source, same
+from prime_configs.releases.history.draft import Draft, WrittenFor, same
 from prime_configs.releases.history.revisions import Revision, revision_of
 from prime_configs.releases.history.steps import Rewrite
 from prime_configs.releases.history.versions import apply_steps, defaults_between, steps_between
@@ -36,9 +36,9 @@ class Side:
         self._old_keys: dict[KeyPath, KeyPath] | None = None
         own, newer = _revision(config), _revision(other)
         if own and newer and own is not newer:
-            self._upgrade(config, Source(own, own), newer)
+            self._upgrade(config, WrittenFor(own, own), newer)
 
-    def _upgrade(self, config: BaseConfig, source: Source, target: Revision) -> None:
+    def _upgrade(self, config: BaseConfig, source: WrittenFor, target: Revision) -> None:
         """Take the steps, and note the defaults, that `migrate` would for the same two releases."""
         kind = getattr(config, "__kind__", "")
         if defaults := defaults_between(source.oldest, target):

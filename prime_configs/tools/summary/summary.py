@@ -5,7 +5,7 @@ from typing import Any
 
 from prime_configs.launch.facts import Fact
 from prime_configs.launch.memory import Memory, memory_of
-from prime_configs.launch.parts import Orchestrator, Source, Trainer
+from prime_configs.launch.parts import EnvSource, Orchestrator, Trainer
 from prime_configs.launch.run import Nodes, Run
 from prime_configs.tools.explain.origins import Masker
 
@@ -81,7 +81,7 @@ def _renderer(part: Orchestrator | Trainer) -> str | None:
 
 def _environments(run: Run) -> dict[str, float | None]:
     if run.kind == "env-server":
-        server = Source(run.config, "")
+        server = EnvSource(run.config, "")
         return {(server.taskset_id or server.env_id or server.package_id).get() or "": 1.0}
     if len(run.sources) == 1:
         return {run.sources[0].name: 1.0}

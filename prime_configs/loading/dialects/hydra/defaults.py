@@ -7,7 +7,7 @@ from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic
 from prime_configs.core.errors.formatting import listed, nearest, shortened, shown
 from prime_configs.core.paths import KeyPath
 from prime_configs.core.provenance import DEEPEST_NESTING
-from prime_configs.loading.dialects.hydra.entries import SELF, Entry, Written, entries_of, package_header
+from prime_configs.loading.dialects.hydra.entries import SELF, DefaultsEntry, Written, entries_of, package_header
 from prime_configs.loading.dialects.hydra.search_path import SearchPath
 from prime_configs.loading.dialects.hydra.syntax import Override
 from prime_configs.loading.layers import Document
@@ -39,12 +39,12 @@ class Defaults:
         self.diagnostics: list[Diagnostic] = []
         self._search_path, self._read = search_path, read
         self._included: list[Included] = []
-        self._appended: list[Entry] = []
+        self._appended: list[DefaultsEntry] = []
         # By a group's key, which is `group@package` unless the package is the group's own.
-        self._overrides: dict[str, Entry] = {}
-        self._deletions: dict[str, Entry] = {}
-        self._chosen: dict[str, Entry] = {}
-        self._used: list[Entry] = []
+        self._overrides: dict[str, DefaultsEntry] = {}
+        self._deletions: dict[str, DefaultsEntry] = {}
+        self._chosen: dict[str, DefaultsEntry] = {}
+        self._used: list[DefaultsEntry] = []
 
     def choose(self, override: Override) -> None:
         """Take an override of a group. Raises ConfigError."""
@@ -55,7 +55,7 @@ class Defaults:
         if not (isinstance(option, str) or (option is None if override.action == "~" else is_list)):
             hint = f"choose {self._options(override.key)}, or leave the group out with ~{key}"
             raise override.refusal(f"{override.key} is a config group, so it takes the name of a file", hint)
-        entry = Entry(override.key, option, override.package, Written(origin=override.label))
+        entry = DefaultsEntry(override.key, option, override.package, Written(origin=override.label))
         if override.action == "+":
             self._appended.append(entry)
         else:
@@ -63,7 +63,7 @@ class Defaults:
 
     def files(self, primary: Document | None, name: str) -> list[Included]:
         """In the order of merging, if `diagnostics` has no error afterwards. `name` is the primary config's."""
-        entry = Entry.of_config(name, None, Written(primary))
+        entry = DefaultsEntry.of_config(name, None, Written(primary))
         try:
             self._expand(entry, primary or Document("{}", "json", None), _Parent(), self._appended)
         except ConfigError as error:
@@ -74,7 +74,7 @@ class Defaults:
                     self.diagnostics += self._unused(key, entry).diagnostics
         return self._included[::-1]
 
-    def _expand(self, entry: Entry, document: Document, parent: _Parent, appended: list[Entry]) -> None:
+    def _expand(self, entry: DefaultsEntry, document: Document, parent: _Parent, appended: list[DefaultsEntry]) -> None:
         if document.file in parent.chain:
             ring = map(str, (*parent.chain[parent.chain.index(document.file) :], document.file))
             raise entry.written.refusal(f"files include each other: {' -> '.join(ring)}", code="cycle")
@@ -92,7 +92,7 @@ class Defaults:
             hint = f"add {SELF} to the list"
             self.diagnostics.append(Diagnostic("warning", "dropped", message, file=document.file, hint=hint))
         elif not any(other.is_self for other in entries):
-            entries.append(Entry.of_config(SELF, None, entry.written))
+            entries.append(DefaultsEntry.of_config(SELF, None, entry.written))
         for other in entries:
             if other.is_override:
                 self._overrides.setdefault(_key(other, here), other)
@@ -108,7 +108,7 @@ class Defaults:
                         raise
                     self.diagnostics += error.diagnostics
 
-    def _chosen_for(self, entry: Entry, parent: _Parent) -> list[Entry]:
+    def _chosen_for(self, entry: DefaultsEntry, parent: _Parent) -> list[DefaultsEntry]:
         """The entry as the overrides leave it: none, one, or one for each option of a list, last first."""
         if not entry.is_choice:
             return [entry]
@@ -117,7 +117,9 @@ class Defaults:
             self._used.append(override)
             entry = entry._replace(option=override.option, written=override.written)
         if isinstance(entry.option, list):
-            configs = (Entry.of_config(f"{entry.group}/{one}", entry.package, entry.written) for one in entry.option)
+            configs = (
+                DefaultsEntry.of_config(f"{entry.group}/{one}", entry.package, entry.written) for one in entry.option
+            )
             return [config._replace(is_optional=entry.is_optional) for config in configs][::-1]
         if (deletion := self._deletions.get(key)) and deletion.option in (None, entry.option):
             self._used.append(deletion)
@@ -131,12 +133,12 @@ class Defaults:
             raise entry.written.refusal(f"the group {key} has to be chosen", hint, "missing-value")
         return [] if entry.option is None else [entry]
 
-    def _is_plain_file(self, entry: Entry, parent: _Parent) -> bool:
+    def _is_plain_file(self, entry: DefaultsEntry, parent: _Parent) -> bool:
         """Whether it is a file that includes nothing. Hydra notices that a choice is repeated only for those."""
         file = entry.option and self._search_path.config(_name(entry, parent))
         return bool(file) and all(other.is_override for other in entries_of(self._read(str(file))))
 
-    def _include(self, entry: Entry, parent: _Parent) -> None:
+    def _include(self, entry: DefaultsEntry, parent: _Parent) -> None:
         name, group = _name(entry, parent), _group(entry, parent)
         if "${" in name:
             raise entry.written.refusal("a reference in a defaults list is not supported", "write the name itself")
@@ -148,7 +150,7 @@ class Defaults:
     def _options(self, group: str) -> str:
         return shortened(listed(self._search_path.options(group)), 400) or "a file in that folder"
 
-    def _unused(self, key: str, entry: Entry) -> ConfigError:
+    def _unused(self, key: str, entry: DefaultsEntry) -> ConfigError:
         group = key.partition("@")[0]
         if chosen := self._chosen.get(key):
             return entry.written.refusal(f"the group {key} is {chosen.option} here, and this does not change it")
@@ -175,29 +177,29 @@ def _is_hydras_own(group: str) -> bool:
     return group.startswith("hydra/")
 
 
-def _group(entry: Entry, parent: _Parent) -> str:
+def _group(entry: DefaultsEntry, parent: _Parent) -> str:
     """The entry's folder, from the root of the search path."""
     if entry.group.startswith("/"):
         return entry.group[1:]
     return "/".join(filter(None, (parent.group, entry.group)))
 
 
-def _name(entry: Entry, parent: _Parent) -> str:
+def _name(entry: DefaultsEntry, parent: _Parent) -> str:
     return "/".join(filter(None, (_group(entry, parent), str(entry.option))))
 
 
-def _package(entry: Entry, parent: _Parent) -> str:
+def _package(entry: DefaultsEntry, parent: _Parent) -> str:
     own = entry.group.removeprefix("/").replace("/", ".") if entry.package is None else entry.package
     package = ".".join(filter(None, (parent.package, "" if own == "_here_" else own)))
     return package.rpartition(_GLOBAL)[2][1:] if _GLOBAL in package else package
 
 
-def _key(entry: Entry, parent: _Parent) -> str:
+def _key(entry: DefaultsEntry, parent: _Parent) -> str:
     group, package = _group(entry, parent), _package(entry, parent)
     return group if package == group.replace("/", ".") else f"{group}@{package or _GLOBAL}"
 
 
-def _check_package(package: str, entry: Entry) -> None:
+def _check_package(package: str, entry: DefaultsEntry) -> None:
     if keyword := next((word for word in ("_group_", "_name_") if word in package), None):
         raise entry.written.refusal(f"{keyword} in a package is not supported", "write the package itself")
     if package and not all(package.split(".")):

@@ -29,7 +29,7 @@ class Written(NamedTuple):
         return ConfigError.of(code, message, hint=hint, **self.location.details())
 
 
-class Entry(NamedTuple):
+class DefaultsEntry(NamedTuple):
     """`- group@package: option`, which an override can change, or `- group/name@package`, which it cannot."""
 
     group: str
@@ -42,7 +42,7 @@ class Entry(NamedTuple):
     is_override: bool = False
 
     @classmethod
-    def of_config(cls, name: str, package: str | None, written: Written) -> "Entry":
+    def of_config(cls, name: str, package: str | None, written: Written) -> "DefaultsEntry":
         group, slash, option = name.rpartition("/")
         return cls(group or slash, option, package, written, is_choice=False)
 
@@ -51,7 +51,7 @@ class Entry(NamedTuple):
         return self.option == SELF and not self.group
 
 
-def entries_of(document: Document) -> list[Entry]:
+def entries_of(document: Document) -> list[DefaultsEntry]:
     """Raises ConfigError."""
     if not (isinstance(document.data, dict) and "defaults" in document.data):
         return []
@@ -68,12 +68,12 @@ def entries_of(document: Document) -> list[Entry]:
     return entries
 
 
-def _entry(item: Any, written: Written) -> Entry:
+def _entry(item: Any, written: Written) -> DefaultsEntry:
     if isinstance(item, str):
         name, at, package = item.partition("@")
         if name == SELF and at:
             raise written.refusal(f"{SELF} takes no package", "start the file with # @package NAME")
-        return Entry.of_config(name, package if at else None, written)
+        return DefaultsEntry.of_config(name, package if at else None, written)
     if not (isinstance(item, dict) and len(item) == 1):
         raise written.refusal("an entry is a name, or one `group: option`", "start each entry with a dash of its own")
     ((key, option),) = item.items()
@@ -83,7 +83,9 @@ def _entry(item: Any, written: Written) -> Entry:
     *keywords, group = head.split(" ")
     if not group.strip("/") or set(keywords) - {"optional", "override", ""}:
         raise written.refusal(f"{shown(head)} is not a group", "only optional and override may stand before a group")
-    return Entry(group, option, package if at else None, written, True, "optional" in keywords, "override" in keywords)
+    return DefaultsEntry(
+        group, option, package if at else None, written, True, "optional" in keywords, "override" in keywords
+    )
 
 
 def package_header(document: Document) -> str | None:

@@ -10,7 +10,7 @@ from prime_configs.core.schema.fields import fields_of
 from prime_configs.core.schema.key_lookup import find_targets
 from prime_configs.loading.dialects.hydra.syntax import Override
 from prime_configs.loading.dialects.paths import follow, key_in
-from prime_configs.loading.flags.values import Word, read_words
+from prime_configs.loading.flags.values import UntypedText, read_words
 from prime_configs.loading.layers import Layer
 from prime_configs.loading.references.evaluation import Found
 from prime_configs.loading.references.marks import is_missing
@@ -39,7 +39,7 @@ def apply_override(stack: Stack, override: Override) -> None:
         if unknown := next((key for key in new_keys if not _is_declared(stack, key)), None):
             raise _no_such_key(stack, override, unknown, f"to add it, write +{override.key}=...")
     if stack.cls and isinstance(value, (int, float)) and _is_declared(stack, path):
-        word = Word(override.word.partition("=")[2].strip())  # `name=7` is text, for a key that takes text.
+        word = UntypedText(override.word.partition("=")[2].strip())  # `name=7` is text, for a key that takes text.
         value = read_words(word, stack.cls, path, stack.merged, null_is_none=True)
 
     layer = Layer(value, path, origin=override.label)
