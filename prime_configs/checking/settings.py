@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypedDict
 from prime_configs.checking.usage import UsageError, not_among
 from prime_configs.core.errors.formatting import nearest
 from prime_configs.loading.dialects import DIALECTS, Dialect
+from prime_configs.releases import is_path
 
 OUTPUT_FORMATS = ("text", "github")
 
@@ -113,7 +114,7 @@ def _from_keyword(name: str, value: Any) -> Any:
         return tuple(_text(name, item) for item in (value if is_many else [value]))
     if name in CHOICES and value not in CHOICES[name]:
         raise ValueError(not_among(name, str(value), CHOICES[name]))
-    if name == "release" and isinstance(value, os.PathLike) and not os.path.dirname(value):
+    if name == "release" and isinstance(value, os.PathLike) and not is_path(os.fsdecode(value)):
         return os.path.join(".", value)  # `Path("./prime-rl")` drops the slash that tells a path from a name.
     return value if name == "gpu" and type(value) in (int, float) else _text(name, value)
 

@@ -70,7 +70,11 @@ def schema_named(name: str, import_paths: Sequence[str]) -> NamedSchema:
     elif any(os.path.exists(home.partition(".")[0] + ending) for ending in ("", ".py")):
         paths = (*paths, os.getcwd())  # As `python -m` would find it.
     worker = Worker(Setup(paths, real_imports=True), f"the schema {cls}")
-    number = worker.number_of(name)
+    try:
+        number = worker.number_of(name)
+    except ConfigError:
+        worker.stop()
+        raise
     is_base_config, packages = worker.is_base_config(number), worker.packages()
     if is_base_config and not any(packages.values()):
         worker.stop()

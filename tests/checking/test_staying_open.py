@@ -100,6 +100,14 @@ def test_an_edit_to_a_schema_counts_at_once(write, monkeypatch, module, base):
         assert errors_in(checker.check("steps=x")) == []
 
 
+def test_a_schema_that_does_not_import_leaves_no_worker_behind(write):
+    write("broken.py", "import os\nraise ValueError(f'in {os.getpid()}')\n")
+    with pc.Checker(schema="broken.py:Run") as checker:
+        (error,) = checker.check("steps=1")[0].diagnostics
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(error.message.split()[-1]), 0)
+
+
 def test_threads_share_one_worker_and_each_gets_the_results_for_its_own_text(checker):
     def check(number):
         typos = errors_in(checker.check("rl.toml", texts={"rl.toml": f"key{number} = 1\n{RL}"}))

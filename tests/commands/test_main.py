@@ -1,5 +1,6 @@
 """What every command has in common."""
 
+import re
 import subprocess
 import sys
 
@@ -164,3 +165,12 @@ def test_cli_returns_the_config_and_prints_what_is_wrong(capsys, monkeypatch):
     with pytest.raises(SystemExit) as stop:
         pc.cli(pc.TrainerConfig, ["--max-step", "9", "--help"])
     assert (stop.value.code, "--max-steps" in capsys.readouterr().out) == (0, True)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_leads_with_a_few_options_and_groups_the_rest(run, command):
+    sections = run(f"{command} --help").out.split("\n\n")
+    first, *others = (re.findall(r"(?m)^  (?:-h, )?(--[\w-]+)", text) for text in sections if "\n  -" in text)
+    assert 0 < len(first) <= 8
+    assert {"--release", "--to"} & set(first)
+    assert {"--isolated", "--verbose", "--real-imports"} <= {option for group in others for option in group}

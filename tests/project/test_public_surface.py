@@ -9,6 +9,7 @@ import inspect
 from pathlib import Path
 
 import prime_configs as pc
+from prime_configs.checking.settings import Settings
 from prime_configs.commands.main import COMMANDS
 from prime_configs.commands.options.arguments import parser_for
 from prime_configs.commands.options.parsers import PARSERS
@@ -37,6 +38,9 @@ def python_names():
             yield from parameters(f"name {name}", value)
         if dataclasses.is_dataclass(value):
             yield from (f"name {name}.{field.name}" for field in dataclasses.fields(value))
+    yield from (f"name Checker takes {keyword}" for keyword in Settings._fields)
+    for method in (pc.Checker.check, pc.Checker.close, pc.Result.as_json):
+        yield from parameters(f"name {method.__qualname__}", method)
     for release in RELEASES:
         package = importlib.import_module(f"prime_configs.releases.{RELEASES[release].package}")
         yield from (f"name releases.{RELEASES[release].package}.{name}" for name in package.__all__)
