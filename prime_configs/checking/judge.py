@@ -59,7 +59,7 @@ class Judge:
         policy = line.shell.policy(policy) if line.shell else policy
         verdict = verdict_on(launch, line.entry_point or checked_kind(kind, pin), pin, policy)
         if line.entry_point and launch.files and not verdict.ok and (error := _wrong_program(verdict, pin, policy)):
-            return replace(verdict, diagnostics=(error,))
+            return verdict._replace(diagnostics=(error,))
         if line.shell is None:
             self._refuse_misspelt_options(verdict, line, kind)
         if line.entry_point or not verdict.ok:
@@ -101,7 +101,7 @@ class Judge:
         launch, shell = verdict.launch, line.shell
         diagnostics = (*map(shell.located, verdict.diagnostics), *shell.notes) if shell else verdict.diagnostics
         kept = not_ignored(diagnostics, launch, line, self.project_of(launch), self._settings.ignore)
-        return replace(verdict, diagnostics=tuple(kept))
+        return verdict._replace(diagnostics=tuple(kept))
 
     def _with_examples_of_release(self, verdict: Verdict) -> Verdict:
         """Point to the release's own version of an outdated named config, in place of the hint to migrate it."""
@@ -114,7 +114,7 @@ class Judge:
             name = f"{verdict.release}/{names_by_file.get(item.file)}"
             return replace(item, hint=f"use --config {name}") if item.code == "old-key" and name in names else item
 
-        return replace(verdict, diagnostics=tuple(map(redirected, verdict.diagnostics)))
+        return verdict._replace(diagnostics=tuple(map(redirected, verdict.diagnostics)))
 
     def _refuse_misspelt_options(self, verdict: Verdict, line: LaunchLine, kind: str | None) -> None:
         """Raise UsageError for a flag that the config lacks, and that was more likely meant for the command."""
@@ -154,4 +154,4 @@ def with_advice_on_bases(verdict: Verdict, line: LaunchLine, needs_whole: bool) 
 
     hint = _NAME_THE_BASE if line.entry_point else _NAME_OR_DECLARE_THE_BASE if needs_whole else None
     left_out = bases_left_out(verdict.launch) if line.entry_point and not verdict.partial else ()
-    return replace(verdict, diagnostics=(*leading_with_the_base(verdict.diagnostics, verdict.launch, hint), *left_out))
+    return verdict._replace(diagnostics=(*leading_with_the_base(verdict.diagnostics, verdict.launch, hint), *left_out))

@@ -1,7 +1,6 @@
 """The whole check: finds the launches that words name, and gives each its verdict and its warnings."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
 from prime_configs.checking.hardware import gpu_and_model_config
 from prime_configs.checking.inputs.launch_input import LaunchInput
@@ -48,7 +47,7 @@ class Validation:
         verdict = self.judge.as_shown(verdict, line)
         strict = project.strict if settings.strict is None else settings.strict
         ok = verdict.ok and not (strict and any(item.severity == "warning" for item in verdict.diagnostics))
-        return replace(verdict, ok=ok, place=shell.place if shell and shell.script.file else None)
+        return verdict._replace(ok=ok, place=shell.place if shell and shell.script.file else None)
 
     def _found_in(self, words: Sequence[str]) -> Iterable[LaunchLine | Diagnostic]:
         workspace, settings = self._workspace, self._workspace.settings

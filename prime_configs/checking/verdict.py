@@ -2,8 +2,8 @@
 
 import functools
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from prime_configs.checking.inputs.kind import Detection
 from prime_configs.checking.inputs.launch_input import LaunchInput
@@ -17,8 +17,7 @@ from prime_configs.loading.stack import Stack
 from prime_configs.releases import RELEASES, Pin, Release
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(NamedTuple):
     """A `Result` while it is being made, with the input and the config that it is about."""
 
     launch: LaunchInput
@@ -46,7 +45,7 @@ class Verdict:
         return subject_of(self.result())
 
     def adding(self, diagnostics: Iterable[Diagnostic]) -> "Verdict":
-        return replace(self, diagnostics=(*self.diagnostics, *diagnostics))
+        return self._replace(diagnostics=(*self.diagnostics, *diagnostics))
 
     def result(self) -> Result:
         dialect = {"dialect": self.launch.dialect} if self.launch.dialect else {}

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import os
 from collections.abc import Collection, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from prime_configs.checking.projects import Project, Projects
 from prime_configs.checking.settings import Settings
@@ -14,8 +15,9 @@ from prime_configs.loading.dialects import Dialect
 from prime_configs.releases import NEWEST, Pin, Release, folder_and_revision, is_path, release_named
 from prime_configs.stacks.imports import Imports
 from prime_configs.stacks.opening import OpenReleases
-from prime_configs.stacks.prime_rl.entry_points import ENTRY_POINTS
-from prime_configs.stacks.prime_rl.installed import installed_prime_rl
+
+if TYPE_CHECKING:
+    from prime_configs.stacks.prime_rl.installed import Installation
 
 _VARIABLE = "PRIME_CONFIGS_RELEASE"
 
@@ -35,7 +37,6 @@ class Workspace:
         self._other_releases = other_releases
         self._open = functools.cache(releases.release)
         self._own_schema = functools.cache(releases.own_schema)
-        self._installation = functools.cache(installed_prime_rl)
         self._installed = functools.cache(self._installed_pin)
 
     def pin_of(self, project: Project, release: str | None = None, dialect: Dialect | None = None) -> Pin | None:
@@ -82,6 +83,8 @@ class Workspace:
 
     def entry_points_of(self, project: Project | None = None) -> list[str]:
         """The programs that a launch may run: prime-rl's usual ones, and all those of a pinned checkout."""
+        from prime_configs.stacks.prime_rl.entry_points import ENTRY_POINTS
+
         return [*ENTRY_POINTS, *(name for release in self._releases_of(project) for name in release.programs)]
 
     def is_excluded(self, path: str, *, within: bool = False) -> bool:
@@ -100,7 +103,7 @@ class Workspace:
 
     def _is_a_pinned_checkout(self, folder: str, more_releases: Sequence[str]) -> bool:
         names = [self.settings.release, *self._other_releases, *more_releases, os.environ.get(_VARIABLE)]
-        names += [self.projects.of(folder).pinned, (installed := self._installation()) and installed.folder]
+        names += [self.projects.of(folder).pinned, (installed := self._installation) and installed.folder]
         pinned = (folder_and_revision(name)[0] for name in names if name and is_path(name))
         return any(os.path.samefile(folder, other) for other in pinned if other)
 
@@ -122,9 +125,15 @@ class Workspace:
         paths = (*self.settings.import_path, *map(project.beside, project.import_path))
         return Imports(paths, self.settings.real_imports or project.real_imports)
 
+    @functools.cached_property
+    def _installation(self) -> "Installation | None":
+        from prime_configs.stacks.prime_rl.installed import installed_prime_rl
+
+        return installed_prime_rl()
+
     def _installed_pin(self, imports: Imports) -> Pin | None:
         """Use the installed prime-rl's config classes. If they are missing, use the built-in release of its version."""
-        if (installed := self._installation()) is None:
+        if (installed := self._installation) is None:
             return None
 
         from prime_configs.stacks.prime_rl.tree import Tree

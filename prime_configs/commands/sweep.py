@@ -6,7 +6,6 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 from prime_configs.checking.hardware import gpu_and_model_config
@@ -49,7 +48,7 @@ def run(options: argparse.Namespace, workspace: Workspace) -> int:
     composed = functools.partial(verdict.launch.stack, stack.cls) if stack.dialect else None
     sweeper = Sweeper(stack.cls, stack, judge.policy(project), name, composed, checks)
     result = sweeper.sweep(rows, _on_every_core)
-    verdict = with_advice_on_bases(replace(verdict, diagnostics=result.diagnostics), line, needs_whole=True)
+    verdict = with_advice_on_bases(verdict._replace(diagnostics=result.diagnostics), line, needs_whole=True)
     verdict = judge.as_shown(verdict, line)
     ok = bool(result.points) and (options.skip_invalid or not result.skipped)
     if ok:

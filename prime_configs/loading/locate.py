@@ -10,7 +10,6 @@ from prime_configs.core.errors.finding import MOST_MENTIONS, Finding, Mention
 from prime_configs.core.errors.fix import Fix
 from prime_configs.core.errors.formatting import listed, shown_key
 from prime_configs.core.errors.secrets import KnownSecrets
-from prime_configs.core.errors.suggestions import synonym_paths
 from prime_configs.core.paths import KeyPath, pattern_of, starts_with
 from prime_configs.core.schema.key_lookup import find_targets
 from prime_configs.loading.flags.parser import Setting
@@ -98,6 +97,9 @@ def _fix_for_flag(finding: Finding, stack: Stack) -> tuple[Fix | None, str | Non
     setting = next((item for item in reversed(settings) if starts_with(item.path, finding.path)), None)
     if setting is None:
         return fix, None
+
+    from prime_configs.core.errors.suggestions import synonym_paths
+
     if fix.same_value:
         fix = fix._replace(new_key=fix.new_key + setting.path[len(finding.path) :])
     elif renamed := [path for path in synonym_paths(cls, setting.path) if starts_with(path[:-1], fix.new_key)]:

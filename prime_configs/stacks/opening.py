@@ -3,24 +3,18 @@
 import os
 import threading
 from collections.abc import Callable
-from typing import NamedTuple
 
 from prime_configs.core.errors.diagnostic import ConfigError
 from prime_configs.releases import Release, find_release, is_path
 from prime_configs.stacks.imports import Imports
 
 
-class _Key(NamedTuple):
-    name: str
-    working_folder: str
-    imports: Imports
-
-
 class OpenReleases:
     """The checkouts and schemas that are open, with their classes and their workers."""
 
     def __init__(self) -> None:
-        self._open: dict[_Key, Release] = {}
+        self._open: dict[tuple[str, str, Imports], Release] = {}
+        """By its name, the working folder that the name starts from, and its imports."""
         self._lock = threading.Lock()
 
     def release(self, name: str | os.PathLike[str], imports: Imports = Imports()) -> Release:  # noqa: B008
@@ -47,12 +41,13 @@ class OpenReleases:
                 self._open.popitem()[1].close()
 
     def _current(self, open_anew: Callable[[str, Imports], Release], name: str, imports: Imports) -> Release:
-        key = _Key(name, "" if os.path.isabs(name) else os.getcwd(), imports.checked())
+        imports = imports.checked()
+        key = name, "" if os.path.isabs(name) else os.getcwd(), imports
         with self._lock:
             if key in self._open and not self._open[key].refresh():
                 self._retire(self._open.pop(key))
             if key not in self._open:
-                self._open[key] = open_anew(name, key.imports)
+                self._open[key] = open_anew(name, imports)
             return self._open[key]
 
     def _retire(self, outdated: Release) -> None:
