@@ -78,6 +78,8 @@ def verdict_on(launch: LaunchInput, kind: str | None, pin: Pin | None, policy: P
         if len(accepted := [verdict for verdict in verdicts if verdict.ok]) == 1:
             return accepted[0]
         return verdicts[0].adding(doubts)
+    if pin and launch.is_only_files:
+        pin.release.expect(detection.kind, launch.untyped.merged)
     stacks = functools.cache(lambda release: launch.stack(release.schema(detection.kind)))
 
     def attempt(release: Release, *, verdict_only: bool = False) -> Report[BaseConfig]:

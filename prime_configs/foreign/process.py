@@ -105,6 +105,7 @@ class Worker:
         self._introductions: list[Request] = []
         """The requests that made the worker meet classes. A new process repeats them, to number those alike."""
         self._unanswered: list[Request] = []
+        """The one request, if any, that was sent ahead of its question."""
         self._classes: list[ClassDescription] = []
         self.files: dict[str, tuple[int, int]] = {}
         """Each source file of theirs that it has read, with the time of its last change and its size."""
@@ -148,6 +149,13 @@ class Worker:
                 self._running().send(request := ("number_of", (name,)))
                 self._unanswered.append(request)
 
+    def start_validating(self, number: int, table: dict[str, Any]) -> None:
+        """Have a table judged while the caller does something else. `validate` of an equal one gets that outcome."""
+        with self._lock:
+            if not self._unanswered:
+                self._running().send(request := ("validate", (number, table)))
+                self._unanswered.append(request)
+
     def stop(self) -> None:
         """End its process, once it has answered any question that is under way."""
         with self._lock:
@@ -158,11 +166,13 @@ class Worker:
     def _ask(self, method: str, *arguments: Any) -> Any:
         with self._lock:
             try:
-                process = self._running()
-                while self._unanswered:
+                process, request = self._running(), (method, arguments)
+                if self._unanswered and self._unanswered != [request]:
                     self._receive(process, self._unanswered.pop())
-                process.send((method, arguments))
-                reply = self._receive(process, (method, arguments))
+                if not self._unanswered:
+                    process.send(request)
+                self._unanswered = []
+                reply = self._receive(process, request)
             except BaseException as error:  # Even after Ctrl-C, a reply that is still to come must not be read.
                 self.stop()
                 if isinstance(error, EOFError):

@@ -91,6 +91,9 @@ class Release:
     def prepare(self, kind: str | None) -> None:
         """Start on what a verdict will need, without waiting for it."""
 
+    def expect(self, kind: str, table: dict[str, Any]) -> None:
+        """Start judging a table that is about to be asked about, if that can go on beside `schema`."""
+
     def refresh(self) -> bool:
         """Forget what only held for the last check. False if its code has changed, so that it must be opened anew."""
         return True

@@ -44,6 +44,14 @@ def test_one_worker_serves_every_check_until_it_is_closed(checker):
     assert worker_of(checker.check("rl.toml")) != first
 
 
+@pytest.mark.parametrize("flags", [[], ["--max-steps", "3"]], ids=["judged ahead", "with flags"])
+def test_the_first_config_is_judged_once_and_as_it_is(clone, flags):
+    clone.on_validation("import httpx; httpx.runs = [*vars(httpx).get('runs', ()), self.max_steps]; print(httpx.runs)")
+    with pc.Checker(release="./prime-rl") as checker:
+        (note,) = checker.check("rl.toml", *flags)[0].diagnostics
+    assert ("[3]" if flags else "[None]") in note.message
+
+
 def test_an_edit_to_the_checkout_counts_at_once_and_ends_the_old_worker(checker, clone):
     first = worker_of(checker.check("rl.toml"))
     assert errors_in(checker.check("rl.toml", "--seed", "1")) == ["seed"]

@@ -7,7 +7,7 @@ from prime_configs.checking.inputs.kind import Detection, detect_kind
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.schema.key_lookup import find_targets
 from prime_configs.loading.dialects import Dialect
-from prime_configs.loading.flags.parser import Setting
+from prime_configs.loading.flags.parser import RootFile, Setting
 from prime_configs.loading.layers import Document
 from prime_configs.loading.loader import gather
 from prime_configs.loading.markers import declares_base, is_marked_partial
@@ -62,6 +62,12 @@ class LaunchInput:
         merged = (layer.document.file for layer in self.untyped.layers if layer.document)
         named = self.named_files
         return named if self.dialect else [*(file for file in merged if file and file not in named), *named]
+
+    @property
+    def is_only_files(self) -> bool:
+        """Whether the config is just the merge of its files, so that `untyped` has it as any schema would."""
+        reads_more = self.dialect or self._references or (self._env_prefix, self._env_file) != (None, None)
+        return not reads_more and all(isinstance(item, RootFile) for item in self.untyped.command_line.items)
 
     @property
     def has_declared_base(self) -> bool:

@@ -47,6 +47,7 @@ class Checkout(Release):
             requires_python=str(tree.project.get("project", {}).get("requires-python", "")),
         )
         self.worker = Worker(setup, f"the code of {name}")
+        self._number_of = functools.cache(self.worker.number_of)
         self._schemas: dict[str, type[BaseConfig]] = {}
         self._state: Callable[[], State] | None = None
 
@@ -97,12 +98,17 @@ class Checkout(Release):
         if not self.tree.commit:
             self._ask_for_state()
 
+    def expect(self, kind: str, table: dict[str, Any]) -> None:
+        # Importing the table's plugins takes the worker as long as making the mirrors takes us.
+        if kind in self.kinds and kind not in self._schemas:
+            self.worker.start_validating(self._number_of(self.tree.kinds[kind].cls), table)
+
     def _root_class(self, kind: str) -> "type[BaseConfig]":
         from prime_configs.stacks.prime_rl.plugins import Plugins
         from prime_configs.stacks.prime_rl.roots import root_attributes
 
         if kind not in self._schemas:
-            number = self.worker.number_of(self.tree.kinds[kind].cls)
+            number = self._number_of(self.tree.kinds[kind].cls)
             plugins = Plugins(self.tree, self._plugins, self._sites, self.worker, self._mirrors)
             self._schemas[kind] = self._mirrors.subclass(number, **root_attributes(kind, self, plugins))
         return self._schemas[kind]
