@@ -1,1 +1,1 @@
-"""The main job: from paths, launch lines and settings to results. Nothing here parses options or prints."""
+"""The main job: from paths, launch lines and settings to results. Nothing here prints, or knows argparse."""

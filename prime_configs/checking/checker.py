@@ -62,7 +62,7 @@ class Checker:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *failure: object) -> None:
+    def __exit__(self, *raised: object) -> None:
         self.close()
 
     @contextlib.contextmanager

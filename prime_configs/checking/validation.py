@@ -31,8 +31,9 @@ class Validation:
         """What there is to say of the paths that gave no launch."""
         self.failures = [failure([note]) for note in self.notes if note.severity == "error"]
 
-    def results(self) -> list[Result]:
-        return [*self.failures, *(self.checked(line).result() for line in self.lines)]
+    def results(self) -> Iterator[Result]:
+        yield from self.failures
+        yield from (self.checked(line).result() for line in self.lines)
 
     def checked(self, line: LaunchLine) -> Verdict:
         """The schema's verdict on a launch, with the warnings about its flags and about its run."""

@@ -25,21 +25,22 @@ def run(options: argparse.Namespace, workspace: Workspace) -> int:
     lines = validation.lines
     _print(validation.notes, options.format or workspace.projects.of(None).format, to_stderr=options.json)
 
-    results = []
+    results, failed = [result.as_json() for result in validation.failures], 0
     told: set[Diagnostic] = set()  # A mistake in a base is printed once, however many overlays stand on it.
     for verdict in map(validation.checked, with_progress(lines, "checking")):
-        results.append(verdict.result())
-        if not options.json:
+        failed += not verdict.ok
+        if options.json:
+            results.append(verdict.result().as_json())
+        else:
             clear_progress(lines)
             news = [item for item in verdict.diagnostics if item not in told]
             told.update(item for item in news if item.line)
             _print(news, options.format or validation.judge.project_of(verdict.launch).format)
             print(f"{printable(str(verdict.place))}: " * bool(verdict.place) + verdict_line(verdict))
 
-    failed = sum(not result.ok for result in results)
     ok = not (failed or validation.failures)
     if options.json:
-        print_json({"ok": ok, "results": [result.as_json() for result in (*validation.failures, *results)]})
+        print_json({"ok": ok, "results": results})
     elif len(lines) > 1:
         print(f"{counted(len(lines), 'config')} checked: {len(lines) - failed} ok, {failed} failed")
     return 0 if ok else 1

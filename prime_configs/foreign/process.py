@@ -104,8 +104,8 @@ class Worker:
         self._process: _Process | None = None
         self._introductions: list[Request] = []
         """The requests that made the worker meet classes. A new process repeats them, to number those alike."""
-        self._unanswered: list[Request] = []
-        """The one request, if any, that was sent ahead of its question."""
+        self._sent_ahead: Request | None = None
+        """A request that was sent before it was asked, and whose reply has not been read."""
         self._classes: list[ClassDescription] = []
         self.files: dict[str, tuple[int, int]] = {}
         """Each source file of theirs that it has read, with the time of its last change and its size."""
@@ -146,15 +146,13 @@ class Worker:
         """Have a class imported while the caller does something else. `number_of` tells how that went."""
         with self._lock:
             if self._process is None:
-                self._running().send(request := ("number_of", (name,)))
-                self._unanswered.append(request)
+                self._send_ahead(("number_of", (name,)))
 
     def start_validating(self, number: int, table: dict[str, Any]) -> None:
         """Have a table judged while the caller does something else. `validate` of an equal one gets that outcome."""
         with self._lock:
-            if not self._unanswered:
-                self._running().send(request := ("validate", (number, table)))
-                self._unanswered.append(request)
+            if self._sent_ahead is None:
+                self._send_ahead(("validate", (number, table)))
 
     def stop(self) -> None:
         """End its process, once it has answered any question that is under way."""
@@ -163,15 +161,19 @@ class Worker:
                 self._process.stop()
             self._process = None
 
+    def _send_ahead(self, request: Request) -> None:
+        self._running().send(request)
+        self._sent_ahead = request
+
     def _ask(self, method: str, *arguments: Any) -> Any:
         with self._lock:
             try:
                 process, request = self._running(), (method, arguments)
-                if self._unanswered and self._unanswered != [request]:
-                    self._receive(process, self._unanswered.pop())
-                if not self._unanswered:
+                ahead, self._sent_ahead = self._sent_ahead, None
+                if ahead != request:
+                    if ahead is not None:
+                        self._receive(process, ahead)
                     process.send(request)
-                self._unanswered = []
                 reply = self._receive(process, request)
             except BaseException as error:  # Even after Ctrl-C, a reply that is still to come must not be read.
                 self.stop()
@@ -195,7 +197,7 @@ class Worker:
             if self.is_outdated:
                 raise _error(f"{self._subject} has changed since it was read", None, "ask for its schema again")
             self._make_room()
-            self._process, self._unanswered = _Process(self.setup, self._patience), []
+            self._process, self._sent_ahead = _Process(self.setup, self._patience), None
             for request in self._introductions:
                 self._process.send(request)
                 self._process.receive()

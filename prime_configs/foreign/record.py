@@ -69,8 +69,7 @@ def derivations(
 def _keys(value: Any, path: KeyPath, default: Any) -> Iterator[tuple[KeyPath, Any]]:
     """Each key below `value`, with its default: that of a section above it, or else its own."""
     fields = type(value).model_fields if is_section(type(value)) else {}
-    parts = _parts_of(value)
-    for part in parts:
+    for part in _parts_of(value):
         inner = child(default, part) if type(default) is type(value) else ABSENT
         if inner is ABSENT and part in fields and not fields[part].is_required():
             inner = fields[part].default

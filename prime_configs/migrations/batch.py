@@ -44,7 +44,7 @@ class Batch:
     """The files of one `migrate`. `progress` is given each list of work, and yields its items."""
 
     def __init__(
-        self, workspace: Workspace, request: Request, progress: Callable[[Sequence[Any]], Iterable[Any]] = iter
+        self, workspace: Workspace, request: Request, progress: Callable[[Sequence[Any]], Iterable[Any]]
     ) -> None:
         self._workspace, self._request, self._progress, self._migrator = workspace, request, progress, Migrator()
         self._files: dict[str, tuple[TextFile, Document]] = {}

@@ -11,7 +11,7 @@ from typing import Any
 from prime_configs.core.errors.formatting import listed, nearest, shown, shown_key
 from prime_configs.core.paths import ABSENT, KeyPath, as_path, leaves, pattern_of, starts_with
 from prime_configs.core.schema.fields import fields_of, walk_keys
-from prime_configs.core.schema.key_lookup import find_targets
+from prime_configs.core.schema.key_lookup import declared_at
 from prime_configs.core.schema.section import Section
 from prime_configs.core.schema.shapes import Shape
 
@@ -126,9 +126,7 @@ def choice_hint(value: Any, choices: list[Any]) -> str | None:
 @functools.lru_cache(maxsize=1024)
 def _tagged_shapes(root: type[Section], pattern: KeyPath) -> dict[type[Section] | None, Shape]:
     """The tagged unions that are declared at a path, by each of their classes."""
-    names = [part for part in pattern if part != "*"]
-    targets = find_targets(root, [0 if part == "*" else part for part in pattern])
-    shapes = (target.shape for target in targets if [key.name for key in target.trail] == names)
+    shapes = (target.shape for target in declared_at(root, pattern))
     return {cls: shape for shape in shapes if shape.tag for cls in shape.sections}
 
 

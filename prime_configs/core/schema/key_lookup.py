@@ -30,6 +30,13 @@ def find_targets(cls: type[Section] | None, parts: Sequence[str | int], data: An
     return _descend(Target((), _root_shape(cls)), tuple(parts), (), data)
 
 
+def declared_at(cls: type[Section], pattern: KeyPath) -> list[Target]:
+    """The targets that have this path under their own names, with `*` for an entry. An alias does not count."""
+    names = [part for part in pattern if part != "*"]
+    targets = find_targets(cls, [0 if part == "*" else part for part in pattern])
+    return [target for target in targets if [key.name for key in target.trail] == names]
+
+
 @functools.cache
 def _root_shape(cls: type[Section] | None) -> Shape:
     return OPEN if cls is None else Shape(cls)

@@ -32,8 +32,10 @@ def unsaved_content(path: str) -> bytes | None:
 
 
 def unsaved_names_in(folder: str) -> set[str]:
-    paths = map(os.path.split, _contents.get() or ())
-    return {name for parent, name in paths if parent == os.path.realpath(folder)}
+    if not (contents := _contents.get()):
+        return set()
+    real = os.path.realpath(folder)
+    return {name for parent, name in map(os.path.split, contents) if parent == real}
 
 
 def is_file(path: str) -> bool:

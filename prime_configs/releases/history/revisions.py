@@ -11,7 +11,7 @@ from prime_configs.core.config import BaseConfig
 from prime_configs.core.engine.resolve import resolve_table
 from prime_configs.core.paths import as_path
 from prime_configs.core.schema.fields import Key
-from prime_configs.core.schema.key_lookup import find_targets
+from prime_configs.core.schema.key_lookup import declared_at
 from prime_configs.releases import KINDS, Release, find_release
 from prime_configs.releases.history.scopes import ORCHESTRATOR, Scope
 
@@ -79,10 +79,8 @@ class Revision:
         for section in scope:
             # Between them, these two have every section. A fork may do without one.
             if section.kind in ("rl", "sft") and section.kind in self.kinds:
-                path = (*section.path, *as_path(key))
-                names = [part for part in path if part != "*"]
-                targets = find_targets(self.schema(section.kind), [0 if part == "*" else part for part in path])
-                found += [target.trail[-1] for target in targets if [step.name for step in target.trail] == names]
+                targets = declared_at(self.schema(section.kind), (*section.path, *as_path(key)))
+                found += [target.trail[-1] for target in targets]
         return found
 
     def _schema(self, kind: str) -> type[BaseConfig]:
