@@ -18,7 +18,7 @@ from prime_configs.loading.formats.unsaved import is_file
 from prime_configs.loading.loader import Policy
 from prime_configs.releases import RELEASES, Pin, Release
 
-_OPTIONS_OF_VALIDATE = ("--partial", "--strict", "--format")
+_OPTIONS_OF_VALIDATE = ("--partial", "--strict", "--complete", "--format")
 _OF_A_NAME = ("unknown-key", "old-key", "other-release")
 _NAME_THE_BASE = "if this is an overlay, name its base first: @ BASE @ OVERLAY"
 _NAME_OR_DECLARE_THE_BASE = f"{_NAME_THE_BASE}, or make its first line # prime-configs: base BASE"

@@ -23,6 +23,7 @@ class Project(NamedTuple):
     file: str = ""
     release: str = ""
     strict: bool = False
+    complete: bool = False
     partial: bool = False
     format: str = "text"
     ignore: tuple[str, ...] = ()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from prime_configs.checking.usage import UsageError
-from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic
+from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic, NotChecked
 from prime_configs.core.errors.formatting import shortened
 
 
@@ -15,7 +15,7 @@ class Result:
     """The verdict on one config or launch, with all that there is to say of it."""
 
     ok: bool
-    """There is no error and, under `strict`, no warning."""
+    """There is no error and, under `strict`, no warning. Under `complete`, nothing is left unchecked either."""
     diagnostics: tuple[Diagnostic, ...]
     files: tuple[str, ...] = ()
     """Those that were merged, weakest first."""
@@ -29,12 +29,14 @@ class Result:
     """The script that has the launch, if one does."""
     line: int | None = None
     """Where the launch starts in that script."""
+    not_checked: tuple[NotChecked, ...] = ()
 
     def as_json(self) -> dict[str, Any]:
         """Its entry of `results` in what `validate --json` prints."""
         diagnostics = [item.as_json() | {"related": list(item.related)} for item in self.diagnostics]
         place = {"script": self.script, "line": self.line} if self.script else {}
-        return subject_of(self) | {"ok": self.ok, "diagnostics": diagnostics} | place
+        not_checked = [item._asdict() for item in self.not_checked]
+        return subject_of(self) | {"ok": self.ok, "diagnostics": diagnostics, "not_checked": not_checked} | place
 
 
 def subject_of(result: Result) -> dict[str, Any]:

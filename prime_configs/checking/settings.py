@@ -31,6 +31,7 @@ class Settings(NamedTuple):
     references: bool = False
     stdin_filename: str | None = None
     strict: bool | None = None
+    complete: bool | None = None
     partial: bool | None = None
     ignore: tuple[str, ...] = ()
     allow_key: tuple[str, ...] = ()
@@ -63,6 +64,7 @@ class Keywords(TypedDict, total=False):
     references: bool
     stdin_filename: PathName | None
     strict: bool | None
+    complete: bool | None
     partial: bool | None
     ignore: str | Iterable[str]
     allow_key: str | Iterable[str]
@@ -74,7 +76,7 @@ class Keywords(TypedDict, total=False):
 
 
 CHOICES = {"dialect": DIALECTS, "format": OUTPUT_FORMATS}
-_NEGATABLE = ("strict", "partial")
+_NEGATABLE = ("strict", "complete", "partial")
 _SWITCHES = (*_NEGATABLE, *(name for name, default in Settings._field_defaults.items() if default is False))
 
 OPTIONS = {
@@ -83,7 +85,7 @@ OPTIONS = {
 }
 """Each option of `validate`, and whether it takes a value."""
 
-YIELDING_OPTIONS = ("--stdin-filename",)
+YIELDING_OPTIONS = ("--stdin-filename", "--complete", "--no-complete")
 """Those that give way to a schema's key of the same name, as launch lines could set that before they were options."""
 
 

@@ -12,7 +12,7 @@ from prime_configs.checking.result import Result, failure
 from prime_configs.checking.settings import YIELDING_OPTIONS, with_options
 from prime_configs.checking.verdict import Verdict
 from prime_configs.checking.workspace import Workspace
-from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic
+from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic, NotChecked
 from prime_configs.core.schema.key_lookup import find_targets
 from prime_configs.launch.checks.runner import check_launch, not_yet_said
 from prime_configs.loading.formats.unsaved import is_file
@@ -45,10 +45,19 @@ class Validation:
         hardware = gpu_and_model_config(settings, project)
         if verdict.config is not None and not (verdict.partial or unknown_values):
             verdict = verdict.adding(not_yet_said(check_launch(verdict.config, **hardware), verdict.diagnostics))
-        verdict = self.judge.as_shown(verdict, line)
-        strict = project.strict if settings.strict is None else settings.strict
-        ok = verdict.ok and not (strict and any(item.severity == "warning" for item in verdict.diagnostics))
-        return verdict._replace(ok=ok, place=shell.place if shell and shell.script.file else None)
+        left_out = (
+            *_said_to_be_unchecked((*verdict.diagnostics, *(shell.notes if shell else ()))),
+            *verdict.not_checked,
+        )
+        verdict = self.judge.as_shown(verdict, line)._replace(
+            not_checked=tuple(dict.fromkeys(left_out)), place=shell.place if shell and shell.script.file else None
+        )
+        has_warnings = any(item.severity == "warning" for item in verdict.diagnostics)
+        for option, fails in (("strict", has_warnings), ("complete", verdict.not_checked)):
+            is_on = getattr(project if getattr(settings, option) is None else settings, option)
+            if verdict.ok and is_on and fails:
+                return verdict._replace(ok=False, failed_under=f"--{option}")
+        return verdict
 
     def _found_in(self, words: Sequence[str]) -> Iterable[LaunchLine | Diagnostic]:
         workspace, settings = self._workspace, self._workspace.settings
@@ -63,6 +72,8 @@ class Validation:
 
     def _schemas_verdict(self, line: LaunchLine) -> Verdict:
         """The judge's verdict. A script may launch a program that the release lacks, and that is only noted."""
+        if line.skipped:
+            return Verdict(LaunchInput([]), True, (line.skipped,))
         try:
             return self.judge.verdict(line, partial=self._workspace.settings.partial)
         except ConfigError as error:
@@ -72,7 +83,14 @@ class Validation:
         hint = "pin a checkout that has it: --release PATH"
         if not (line.shell and line.shell.script.file):
             raise ConfigError.of("unknown-kind", message, hint=hint)
-        return Verdict(LaunchInput(line.words), True, (Diagnostic("note", "skipped", message, hint=hint),))
+        note = Diagnostic("note", "skipped", message, hint=hint, unchecked="the launch")
+        return Verdict(LaunchInput(line.words), True, (note,))
+
+
+def _said_to_be_unchecked(diagnostics: Iterable[Diagnostic]) -> Iterator[NotChecked]:
+    for item in diagnostics:
+        if item.unchecked:
+            yield NotChecked(item.unchecked, "; ".join(filter(None, (item.message, item.hint))))
 
 
 def _flag_warnings(verdict: Verdict) -> Iterator[Diagnostic]:
@@ -92,7 +110,8 @@ def _options_among(words: Sequence[str], workspace: Workspace) -> list[str]:
     schemas = [pin.release.schema(kind) for kind in pin.release.kinds] if pin and not pin.release.is_prime_rl else []
 
     def is_a_key(option: str) -> bool:
-        targets = (target for cls in schemas for target in find_targets(cls, [option[2:].replace("-", "_")]))
+        name = option[2:].removeprefix("no-").replace("-", "_")
+        targets = (target for cls in schemas for target in find_targets(cls, [name]))
         return any(not target.undeclared for target in targets)
 
     return [option for option in present if not is_a_key(option)]

@@ -9,7 +9,7 @@ from prime_configs.checking.inputs.kind import Detection
 from prime_configs.checking.inputs.launch_input import LaunchInput
 from prime_configs.checking.result import Result, subject_of
 from prime_configs.core.config import BaseConfig
-from prime_configs.core.errors.diagnostic import Diagnostic
+from prime_configs.core.errors.diagnostic import Diagnostic, NotChecked
 from prime_configs.core.errors.fix import Fix
 from prime_configs.loading.loader import Policy, Report, resolve
 from prime_configs.loading.locations import Location
@@ -32,6 +32,9 @@ class Verdict(NamedTuple):
     stack: Stack | None = None
     place: Location | None = None
     """Where the launch stands in its script."""
+    not_checked: tuple[NotChecked, ...] = ()
+    failed_under: str | None = None
+    """The option that makes it fail, although it has no error."""
 
     @property
     def description(self) -> str:
@@ -59,6 +62,7 @@ class Verdict(NamedTuple):
             details=dialect | (self.release.details if self.release else {}),
             script=self.place.file if self.place else None,
             line=self.place.line if self.place else None,
+            not_checked=self.not_checked,
         )
 
 

@@ -37,6 +37,8 @@ def run(options: argparse.Namespace, workspace: Workspace) -> int:
             told.update(item for item in news if item.line)
             _print(news, options.format or validation.judge.project_of(verdict.launch).format)
             print(f"{printable(str(verdict.place))}: " * bool(verdict.place) + verdict_line(verdict))
+            for what, why in verdict.not_checked if verdict.failed_under == "--complete" else ():
+                print(printable(f"  not checked: {what}: {why}"))
 
     ok = not (failed or validation.failures)
     if options.json:

@@ -40,6 +40,7 @@ def locate(finding: Finding, stack: Stack) -> Diagnostic:
         origin=location.origin and secrets.mask(location.origin),
         related=tuple(secrets.mask(f"{mention} ({_source(mention, stack)})") for mention in finding.mentions),
         fix=fix,
+        unchecked=finding.unchecked,
         end_line=location.end_line,
         end_column=location.end_column,
         **deferred,

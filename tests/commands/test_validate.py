@@ -44,6 +44,7 @@ def test_json_holds_everything_and_nothing_else(run, write):
         "release": "0.8",
         "release_reason": "set by --release",
         "ok": False,
+        "not_checked": [],
         "diagnostics": [
             {
                 "severity": "error",

@@ -17,7 +17,7 @@ from prime_configs.checking.inputs.standard_input import (
 from prime_configs.checking.projects import Project
 from prime_configs.checking.usage import UsageError
 from prime_configs.checking.workspace import Workspace
-from prime_configs.core.errors.diagnostic import ConfigError
+from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic
 from prime_configs.core.errors.formatting import listed, printable, shown
 from prime_configs.loading.formats.text_files import read_text
 from prime_configs.loading.formats.unsaved import is_file
@@ -38,6 +38,8 @@ class LaunchLine(NamedTuple):
     """The kind that the line runs, if it is a whole command. prime-rl will then get these very words."""
     shell: "ScriptLaunch | None" = None
     """Where it stands and what is not known of it, if it was read from shell text."""
+    skipped: Diagnostic | None = None
+    """For what looks like a launch and cannot be followed, the note that says so. It is not judged."""
 
     def adding(self, words: Sequence[str]) -> "LaunchLine":
         return self._replace(words=[*self.words, *words])

@@ -98,6 +98,7 @@ script is read, never run. Defaults for the options come from
 [tool.prime-configs] in the nearest pyproject.toml."""
     add, switch = parser.add_argument, argparse.BooleanOptionalAction
     add("--strict", action=switch, help="fail on warnings too")
+    add("--complete", action=switch, group=FILTERS, help="fail if anything is not checked, and say why")
     _add_hardware(parser)
     add("--partial", action=switch, group=FILTERS, help="check an overlay, without demanding what its base supplies")
     _add_list(parser, "--exclude", "PATTERN", "leave this out of a folder", FILTERS)

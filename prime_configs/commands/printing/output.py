@@ -21,6 +21,7 @@ T = TypeVar("T")
 
 _STYLES = {"error": "1;31", "warning": "1;33", "note": "1;36", "ok": "1;32", "bold": "1", "dim": "2"}
 _MANY = 10
+_MOST_NAMED = 3
 
 
 def paint(text: str, style: str, stream: TextIO | None = None) -> str:
@@ -61,10 +62,14 @@ def verdict_line(verdict: "Verdict", stream: TextIO | None = None) -> str:
     severities = [item.severity for item in verdict.diagnostics]
     counts = [counted(severities.count(word), word) for word in ("error", "warning") if word in severities]
     outcome = ", ".join([paint("ok", "ok", stream) if verdict.ok else paint("failed", "error", stream), *counts])
-    if not verdict.ok and "error" not in severities:
-        outcome += " under --strict"
+    if verdict.failed_under:
+        outcome += f" under {verdict.failed_under}"
     name = printable(" + ".join(verdict.launch.files) or "command line")
-    return f"{name}: {outcome} ({verdict.description})" if verdict.kind else f"{name}: {outcome}"
+    line = f"{name}: {outcome} ({verdict.description})" if verdict.kind else f"{name}: {outcome}"
+    if not (names := list(dict.fromkeys(item.what for item in verdict.not_checked))):
+        return line
+    more = f" and {len(names) - _MOST_NAMED} more" * (len(names) > _MOST_NAMED)
+    return f"{line}; not checked: {printable(', '.join(names[:_MOST_NAMED]))}{more}"
 
 
 def print_json(data: Any) -> None:

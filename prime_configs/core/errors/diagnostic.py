@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from prime_configs.core.errors.fix import Fix
 from prime_configs.core.errors.formatting import printable
@@ -36,6 +36,8 @@ class Diagnostic:
     end_line: int | None = None
     end_column: int | None = None
     """The column after the last character, counted from 1. Both ends are None wherever `column` is."""
+    unchecked: str | None = field(default=None, repr=False, compare=False)
+    """If it says that something went unchecked, a few words for that thing. The result lists it in `not_checked`."""
 
     @property
     def place(self) -> str | None:
@@ -56,7 +58,7 @@ class Diagnostic:
         return "\n".join(map(printable, lines))
 
     def as_json(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in vars(self) if name not in ("excerpt", "fix")}
+        return {name: getattr(self, name) for name in vars(self) if name not in ("excerpt", "fix", "unchecked")}
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in vars(self)}
@@ -76,6 +78,15 @@ def _deferrable(name: str) -> property:
 # These two cost the most, and of thousands of diagnostics only the first are printed.
 for _name in ("hint", "excerpt"):
     setattr(Diagnostic, _name, _deferrable(_name))
+
+
+class NotChecked(NamedTuple):
+    """Something about a launch that a verdict does not cover."""
+
+    what: str
+    """In a few words. A fact that a revision has lost goes by its last known key."""
+    why: str
+    """The reason, and what would let it be checked."""
 
 
 class ConfigError(ValueError):

@@ -40,6 +40,8 @@ class Finding(NamedTuple):
     """Without a `hint`, one is worded from this."""
     find_hint: Callable[[], str | None] | None = None
     """In place of a `hint` that takes time to find, and may never be read."""
+    unchecked: str | None = None
+    """See `Diagnostic.unchecked`."""
 
     def worded_hint(self) -> str | None:
         """The hint, in whichever of the three forms it was given."""
