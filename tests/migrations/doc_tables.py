@@ -1,11 +1,11 @@
-"""Writes the tables of docs/migrating.md from the releases' own. Run this file after changing one of those."""
+"""Writes the tables of docs/old-keys.md from the releases' own. Run this file after changing one of those."""
 
 from pathlib import Path
 
 from prime_configs.core.paths import ABSENT
 from prime_configs.releases.history.versions import TABLES, table_of
 
-PAGE = Path(__file__).parents[2] / "docs" / "migrating.md"
+PAGE = Path(__file__).parents[2] / "docs" / "old-keys.md"
 MARKER = "<!-- The rest of this page is generated: python tests/migrations/doc_tables.py -->\n"
 
 
