@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import os
-import threading
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -14,6 +13,7 @@ from prime_configs.checking.settings import OPTIONS, YIELDING_OPTIONS, from_keyw
 from prime_configs.checking.usage import UsageError
 from prime_configs.checking.workspace import Workspace
 from prime_configs.core.errors.diagnostic import ConfigError
+from prime_configs.core.locks import lock_per_process
 from prime_configs.loading.formats.text_files import pipes_remembered
 from prime_configs.loading.formats.unsaved import stand_in, with_unsaved_files
 from prime_configs.stacks.opening import OpenReleases
@@ -36,7 +36,7 @@ class Checker:
     def __init__(self, **settings: Unpack[Keywords]) -> None:
         self._settings = from_keywords(settings)
         self._releases = OpenReleases()
-        self._lock = threading.RLock()
+        self._lock = lock_per_process()
 
     def check(self, *words: PathName, texts: Mapping[_Path, str] | None = None) -> list[Result]:
         """A result for each config and launch that the command's words name; without any, for the whole project.
@@ -56,7 +56,7 @@ class Checker:
 
     def close(self) -> None:
         """Stop its workers. A later check starts them again."""
-        with self._lock:
+        with self._lock():
             self._releases.close()
 
     def __enter__(self) -> Self:
@@ -73,7 +73,7 @@ class Checker:
         options: Collection[str] = OPTIONS,
         other_releases: Sequence[str] = (),
     ) -> Iterator[Workspace]:
-        with self._lock, pipes_remembered(), with_unsaved_files():
+        with self._lock(), pipes_remembered(), with_unsaved_files():
             for path, text in texts.items():
                 if not isinstance(text, str):
                     raise TypeError(f"the text for {os.fspath(path)} is a str, not {type(text).__name__}")

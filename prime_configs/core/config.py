@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import threading
 from collections.abc import Generator, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +13,7 @@ from prime_configs.core.engine.attributes import attributes_as_table
 from prime_configs.core.engine.objects import keep_private_attributes
 from prime_configs.core.engine.pydantic_validators import PENDING_BUILD
 from prime_configs.core.engine.validation_errors import validated
+from prime_configs.core.locks import lock_per_process
 from prime_configs.core.paths import lookup
 from prime_configs.core.pickling import packed
 from prime_configs.core.provenance import given, given_by_own_names, set_trace, snapshot, trace_of
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 __all__ = ["BaseConfig", "Explanation", "Options"]
 
 
-_BUILDING_SCHEMA = threading.RLock()
+_schema_lock = lock_per_process()
 
 
 class BaseConfig(Section):
@@ -60,7 +60,7 @@ class BaseConfig(Section):
         @classmethod
         def model_rebuild(cls, *, _parent_namespace_depth: int = 2, **options: Any) -> bool | None:
             # A schema is built on first use, and pydantic 2.12 lets two threads do that at once.
-            with _BUILDING_SCHEMA:
+            with _schema_lock():
                 depth = _parent_namespace_depth and _parent_namespace_depth + 1
                 return super().model_rebuild(_parent_namespace_depth=depth, **options)
 

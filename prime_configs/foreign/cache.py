@@ -3,13 +3,15 @@
 import contextlib
 import os
 
+_EDITION = "v2"
+"""Raised when what an earlier release left cannot be trusted. The first had bytecode that may lack its asserts."""
+
 
 def cache_folder(part: str) -> str:
     """The path of one part of the cache, which need not exist yet."""
     base = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser(os.path.join("~", ".cache"))
-    return os.path.abspath(
-        os.path.join(os.environ.get("PRIME_CONFIGS_CACHE") or os.path.join(base, "prime-configs"), part)
-    )
+    cache = os.environ.get("PRIME_CONFIGS_CACHE") or os.path.join(base, "prime-configs")
+    return os.path.abspath(os.path.join(cache, _EDITION, part))
 
 
 def mark_used(path: str) -> None:
@@ -28,15 +30,15 @@ def trim(folder: str, most_entries: int, most_bytes: float = float("inf")) -> No
     for count, (_, size, path) in enumerate(sorted(entries, reverse=True), 1):
         total += size
         if count > most_entries or total > most_bytes:
-            _delete(path)
+            delete(path)
 
 
-def _delete(path: str) -> None:
+def delete(path: str) -> None:
     import shutil
 
     with contextlib.suppress(OSError):
         if os.path.isdir(path):
-            os.rename(path, doomed := f"{path}.deleted")  # So that nobody finds half of it.
+            os.rename(path, doomed := f"{path}.{os.getpid()}.deleted")  # So that nobody finds half of it.
             shutil.rmtree(doomed)
         else:
             os.unlink(path)

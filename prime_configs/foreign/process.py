@@ -8,12 +8,13 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import threading
 import weakref
+from subprocess import PIPE
 from typing import IO, Any
 
 from prime_configs.core.errors.diagnostic import ConfigError
 from prime_configs.core.errors.formatting import nearest, shortened
+from prime_configs.core.locks import lock_per_process
 from prime_configs.foreign.answers import ClassDescription, Failure, Outcome, SourceLine
 from prime_configs.foreign.setup import Setup
 
@@ -51,7 +52,8 @@ class _Process:
         package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
         # Their code reads its own files in the default encoding, which is UTF-8 where it runs for real.
         command = [setup.python or sys.executable, "-X", "utf8", "-c", _START, package]
-        self._popen = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._log)
+        variables = os.environ | {"PYTHONOPTIMIZE": ""}  # Some of their rules are asserts.
+        self._popen = subprocess.Popen(command, stdin=PIPE, stdout=PIPE, stderr=self._log, env=variables)
         self.stop = weakref.finalize(self, _stop, self._popen, self._log, self._scratch, self.owner)
         self._surroundings = _surroundings()
         self._write((setup, self._scratch, _SEED, patience))
@@ -100,7 +102,7 @@ class Worker:
     def __init__(self, setup: Setup, subject: str) -> None:
         self.setup, self._subject = setup, subject
         self._patience = _patience()
-        self._lock = threading.RLock()
+        self._lock = lock_per_process()
         self._process: _Process | None = None
         self._introductions: list[Request] = []
         """The requests that made the worker meet classes. A new process repeats them, to number those alike."""
@@ -144,19 +146,19 @@ class Worker:
 
     def start_importing(self, name: str) -> None:
         """Have a class imported while the caller does something else. `number_of` tells how that went."""
-        with self._lock:
+        with self._lock():
             if self._process is None:
                 self._send_ahead(("number_of", (name,)))
 
     def start_validating(self, number: int, table: dict[str, Any]) -> None:
         """Have a table judged while the caller does something else. `validate` of an equal one gets that outcome."""
-        with self._lock:
+        with self._lock():
             if self._sent_ahead is None:
                 self._send_ahead(("validate", (number, table)))
 
     def stop(self) -> None:
         """End its process, once it has answered any question that is under way."""
-        with self._lock:
+        with self._lock():
             if self._process is not None:
                 self._process.stop()
             self._process = None
@@ -166,7 +168,7 @@ class Worker:
         self._sent_ahead = request
 
     def _ask(self, method: str, *arguments: Any) -> Any:
-        with self._lock:
+        with self._lock():
             try:
                 process, request = self._running(), (method, arguments)
                 ahead, self._sent_ahead = self._sent_ahead, None
@@ -189,7 +191,7 @@ class Worker:
         if classes:
             self._classes += classes
             self._introductions.append(request)
-        self.files |= files
+        self.files = self.files | files  # Not in place, as another thread may be going through them.
         return reply
 
     def _running(self) -> _Process:
@@ -207,9 +209,9 @@ class Worker:
         """Stop the idle workers that started longest ago. Mirrors keep theirs alive, so they would pile up."""
         _started[:] = [*(worker for worker in _started if worker is not self and worker._process), self]
         for worker in _started[:-_MOST_RUNNING]:
-            if worker._lock.acquire(blocking=False):
+            if worker._lock().acquire(blocking=False):
                 worker.stop()
-                worker._lock.release()
+                worker._lock().release()
 
     def _failed(self, failure: Failure, arguments: tuple[Any, ...]) -> ConfigError:
         hint = "mend that line" if failure.at else None

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic
 from prime_configs.core.errors.formatting import listed, shown
+from prime_configs.core.locks import lock_per_process
 
 if TYPE_CHECKING:
     from prime_configs.core.config import BaseConfig
@@ -40,6 +41,7 @@ class Release:
         """As the user gave it."""
         self.kinds = kinds
         """The kinds of config that it has a schema for."""
+        self._lock = lock_per_process()
 
     def __str__(self) -> str:
         return self.name
@@ -59,7 +61,8 @@ class Release:
         """The root class for a kind of config. Raises ConfigError if there is none, or its code does not import."""
         if kind not in self.kinds:
             raise ConfigError.of("unknown-kind", f"the kind must be {listed(self.kinds)}, not {shown(kind)}")
-        return self._root_class(kind)
+        with self._lock():  # Threads that ask at once get one class, from one worker.
+            return self._root_class(kind)
 
     def _root_class(self, kind: str) -> type[BaseConfig]:
         raise NotImplementedError

@@ -1,10 +1,10 @@
 """Opens a release by its name, and keeps it open for as long as its code stays the same."""
 
 import os
-import threading
 from collections.abc import Callable
 
 from prime_configs.core.errors.diagnostic import ConfigError
+from prime_configs.core.locks import lock_per_process
 from prime_configs.releases import Release, find_release, is_path
 from prime_configs.stacks.imports import Imports
 
@@ -15,7 +15,7 @@ class OpenReleases:
     def __init__(self) -> None:
         self._open: dict[tuple[str, str, Imports], Release] = {}
         """By its name, the working folder that the name starts from, and its imports."""
-        self._lock = threading.Lock()
+        self._lock = lock_per_process()
 
     def release(self, name: str | os.PathLike[str], imports: Imports = Imports()) -> Release:  # noqa: B008
         """The built-in release of this name, or the checkout at this path as it is now. Raises ConfigError."""
@@ -36,14 +36,14 @@ class OpenReleases:
         return self._current(OwnSchema, name, imports)
 
     def close(self) -> None:
-        with self._lock:
+        with self._lock():
             while self._open:
                 self._open.popitem()[1].close()
 
     def _current(self, open_anew: Callable[[str, Imports], Release], name: str, imports: Imports) -> Release:
         imports = imports.checked()
         key = name, "" if os.path.isabs(name) else os.getcwd(), imports
-        with self._lock:
+        with self._lock():
             if key in self._open and not self._open[key].refresh():
                 self._retire(self._open.pop(key))
             if key not in self._open:

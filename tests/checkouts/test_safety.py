@@ -169,7 +169,7 @@ def test_a_worker_that_made_room_for_another_starts_again(clone, fork, monkeypat
 def test_a_cache_that_is_broken_or_cannot_be_written_does_no_harm(clone, fork, run, write, monkeypatch):
     monkeypatch.setenv("PRIME_CONFIGS_CACHE", "cache")
     assert run(VALIDATE).status == 0
-    files = list(clone.root.parent.glob("cache/bytecode/*"))
+    files = list(clone.root.parent.glob("cache/*/bytecode/*"))
     assert files
     for file in files:
         file.write_bytes(b"junk")

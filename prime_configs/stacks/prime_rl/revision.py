@@ -5,15 +5,34 @@ import contextlib
 import os
 import shutil
 import tempfile
+from collections.abc import Mapping
+from typing import NamedTuple
 
 from prime_configs.core.errors.diagnostic import ConfigError
 from prime_configs.core.errors.formatting import shown
-from prime_configs.foreign.cache import cache_folder, mark_used, trim
+from prime_configs.foreign.cache import cache_folder, delete, mark_used, trim
 from prime_configs.stacks.prime_rl.git import GitError, commit_of, git, is_repository
 from prime_configs.stacks.prime_rl.tree import LIBRARIES, Tree, refusal
 
 _MOST_TREES = 40
 _LARGEST_FILE = 1024 * 1024
+_LINK, _SUBMODULE = "120000", "160000"
+
+
+class _Entry(NamedTuple):
+    """A line of `git ls-tree`. Its size is no number for a submodule, or if a partial clone lacks the content."""
+
+    mode: str
+    type: str
+    id: str
+    size: str
+    path: str
+
+    @property
+    def is_kept(self) -> bool:
+        """A large file is data, and on Windows a link takes a privilege."""
+        is_small = self.size.isdigit() and int(self.size) <= _LARGEST_FILE
+        return is_small and ".." not in self.path.split("/") and (self.mode != _LINK or os.name != "nt")
 
 
 def tree_at(repository: str, revision: str) -> Tree:
@@ -26,22 +45,22 @@ def tree_at(repository: str, revision: str) -> Tree:
             raise refusal(
                 f"{repository} has no revision {shown(revision)}", f"fetch it: git -C {repository} fetch --tags"
             )
-        links = {path: pinned for mode, pinned, _, path in _entries(repository, commit) if mode == "160000"}
-        folders = _submodules(repository, commit, links) if links else {}
-        root = _extracted(repository, commit)
+        entries = _entries(repository, commit)
+        pins = {entry.path: entry.id for entry in entries if entry.mode == _SUBMODULE}
+        folders = _submodules(repository, commit, pins) if pins else {}
+        root = _extracted(repository, commit, entries, folders)
     except GitError as error:
         raise refusal(f"{repository} cannot be read: {error}") from None
     stand_ins = [path for path, folder in folders.items() if folder == os.path.abspath(os.path.join(repository, path))]
-    return Tree(
-        root, {path: folder for path, folder in folders.items() if folder}, repository, commit, tuple(stand_ins)
-    )
+    return Tree(root, folders, repository, commit, tuple(stand_ins))
 
 
-def _submodules(repository: str, commit: str, links: dict[str, str]) -> dict[str, str | None]:
-    """The folder of each submodule in `links`, which has their paths and pinned commits."""
+def _submodules(repository: str, commit: str, pins: dict[str, str]) -> dict[str, str]:
+    """The folder of each submodule that is there. `pins` has their paths and commits."""
     shared = git(repository, "rev-parse", "--git-common-dir").decode().strip()
     common, names = os.path.abspath(os.path.join(repository, shared)), _names(repository, commit)
-    return {path: _submodule(repository, common, path, names.get(path, []), pinned) for path, pinned in links.items()}
+    folders = {path: _submodule(repository, common, path, names.get(path, []), pinned) for path, pinned in pins.items()}
+    return {path: folder for path, folder in folders.items() if folder}
 
 
 def _submodule(repository: str, common: str, path: str, names: list[str], pinned: str) -> str | None:
@@ -53,7 +72,7 @@ def _submodule(repository: str, common: str, path: str, names: list[str], pinned
     stores = list(filter(is_repository, dict.fromkeys(places)))
     for store in stores:
         if commit_of(store, pinned):
-            return _extracted(store, pinned)
+            return _extracted(store, pinned, _entries(store, pinned))
     if stores and os.path.basename(path) in LIBRARIES.values():
         message = f"that revision pins {path} at {pinned[:9]}, which {repository} does not have"
         raise refusal(message, f"fetch it: git -C {os.path.join(repository, path)} fetch origin {pinned}")
@@ -72,23 +91,27 @@ def _names(repository: str, commit: str) -> dict[str, list[str]]:
     return names
 
 
-def _entries(repository: str, commit: str) -> list[tuple[str, str, str, str]]:
-    """The mode, object, size and path of each file."""
-    rows = (
-        row.partition(b"\t") for row in git(repository, "ls-tree", "-rlz", "--full-tree", commit).split(b"\0") if row
-    )
-    return [(*(head.decode().split()[at] for at in (0, 2, 3)), os.fsdecode(path)) for head, _, path in rows]  # type: ignore[misc]
+def _entries(repository: str, commit: str) -> list[_Entry]:
+    listing = os.fsdecode(git(repository, "ls-tree", "-rlz", "--full-tree", commit))
+    rows = (row.partition("\t") for row in listing.split("\0") if row)
+    return [_Entry._make([*head.split(), path]) for head, _, path in rows]
 
 
-def _extracted(repository: str, commit: str) -> str:
-    folder = os.path.join(_trees_folder(), commit)
-    if not os.path.isdir(folder):
+def _extracted(repository: str, commit: str, entries: list[_Entry], submodules: Mapping[str, str] = {}) -> str:
+    """The folder in our cache that has a commit's files. One that has lost any, as to a cleaning job, is made anew."""
+    folder, kept = os.path.join(_trees_folder(), commit), [entry for entry in entries if entry.is_kept]
+    was_there = os.path.isdir(folder)
+    if not (was_there and _has_all(folder, kept)):
+        if lacking := next((one.path for one in entries if not one.size.isdigit() and one.path.endswith(".py")), None):
+            raise _incomplete(repository, lacking)
+        if was_there:
+            delete(folder)
         unfinished = tempfile.mkdtemp(prefix=f"{commit}.", dir=os.path.dirname(folder))
         try:
-            _write_files(repository, commit, unfinished)
+            _write_files(repository, kept, Tree(unfinished, submodules))
             os.rename(unfinished, folder)
         except OSError as error:
-            if not os.path.isdir(folder):  # Otherwise another process was quicker.
+            if not _has_all(folder, kept):  # Otherwise another process was quicker.
                 raise refusal(f"the revision cannot be copied to {folder}: {error.strerror}") from None
         finally:
             shutil.rmtree(unfinished, ignore_errors=True)
@@ -97,21 +120,30 @@ def _extracted(repository: str, commit: str) -> str:
     return folder
 
 
-def _write_files(repository: str, commit: str, folder: str) -> None:
-    """Write a commit's files into a folder, without large ones, which are data, or links, which could lead out."""
-    files = []
-    for mode, blob, size, path in _entries(repository, commit):
-        if not size.isdigit() and path.endswith(".py"):
-            raise _incomplete(repository, path)
-        if mode.startswith("100") and size.isdigit() and int(size) <= _LARGEST_FILE and ".." not in path.split("/"):
-            files.append((blob, int(size), path))
-    contents = git(repository, "cat-file", "--batch=", given="".join(f"{blob}\n" for blob, _, _ in files).encode())
-    start = 1  # An empty line comes before each file, and a line end after it.
-    for _, length, path in files:
-        os.makedirs(os.path.dirname(target := os.path.join(folder, path)), exist_ok=True)
-        with open(target, "wb") as file:
-            file.write(contents[start : start + length])
-        start += length + 2
+def _has_all(folder: str, entries: list[_Entry]) -> bool:
+    try:
+        sizes = [os.lstat(f"{folder}/{entry.path}").st_size for entry in entries]
+    except OSError:
+        return False
+    return all(entry.mode == _LINK or size == int(entry.size) for entry, size in zip(entries, sizes, strict=True))
+
+
+def _write_files(repository: str, entries: list[_Entry], tree: Tree) -> None:
+    contents = git(repository, "cat-file", "--batch=", given="".join(f"{entry.id}\n" for entry in entries).encode())
+    start, links = 1, {}  # An empty line comes before each file, and a line end after it.
+    for entry in entries:
+        content = contents[start : start + int(entry.size)]
+        start += len(content) + 2
+        os.makedirs(os.path.dirname(target := os.path.join(tree.root, entry.path)), exist_ok=True)
+        if entry.mode == _LINK:
+            links[target] = os.path.normpath(os.path.join(os.path.dirname(entry.path), os.fsdecode(content)))
+        else:
+            with open(target, "wb") as file:
+                file.write(content)
+    for link, path in links.items():  # Last, so that nothing is written through one.
+        leads_out = os.path.isabs(path) or path.split("/")[0] == ".."
+        target = tree.folder("outside-the-revision" if leads_out else path)
+        os.symlink(os.path.relpath(target, os.path.dirname(link)) if target.startswith(tree.root) else target, link)
 
 
 def _incomplete(repository: str, path: str) -> ConfigError:
