@@ -10,10 +10,12 @@ from prime_configs.core.errors.secrets import KnownSecrets, mask_line, masked, s
 
 SECRET_NAMES = """api_key apiKey X-API-Key Authorization password secrets credentials HF_TOKEN HF_TOKEN_2 HF_TOKEN2
     hf_token_old GITHUB_TOKEN_READONLY WANDB_KEY WANDB_KEY_2 DB_PASS AWS_SECRET_ACCESS_KEY --hf-token api_tokens
-    OPENAI_KEY_JUDGE TOKEN_TEAM HF_NEW_TOKEN wandb_key --wandb-key"""
+    OPENAI_KEY_JUDGE TOKEN_TEAM HF_NEW_TOKEN wandb_key --wandb-key judge_key openrouter_key
+    webhook webhook_url SLACK_WEBHOOK_URL webhookUrl"""
 INNOCENT_NAMES = """api_key_var max_tokens tokenizer hf_tokenizer eos_token eos_token_id token_batch_size demo_key
     hash_keys MAX_TOKEN_LEN HF_TOKEN_PATH max_token_len_per_gpu TOKENIZERS_PARALLELISM pass_at_k PWD
-    authors secretary SSH_KEY_PATH TOKEN_BATCH_SIZE USE_KEY_VALUE_CACHE MAX_NEW_TOKEN hf_eos_token"""
+    authors secretary SSH_KEY_PATH TOKEN_BATCH_SIZE USE_KEY_VALUE_CACHE MAX_NEW_TOKEN hf_eos_token
+    prompt_key reward_key teacher_key judge_key_var webhook_timeout"""
 
 
 @pytest.mark.parametrize("name", SECRET_NAMES.split())
@@ -54,6 +56,9 @@ TEXTS = {
     "login from a pipe": "echo <s3cret> | docker login --password-stdin; echo $PASS | docker login --password-stdin",
     "set": "aws configure set aws_secret_access_key <s3cret>; setenv HF_TOKEN <s3cret>; set -e; set max_tokens 5",
     "set with a dash": "prime config set-api-key <s3cret>",
+    "variable and value": "rl --env-vars A 1 HF_TOKEN <secret> --env-vars \\\n  WANDB_API_KEY <s3cret>",
+    "variable alone": "rl --key-var MY_API_KEY @ a.toml --pass HF_TOKEN GH_TOKEN a=1 # HF_TOKEN has to be set",
+    "webhook": "curl https://hooks.slack.com/services/<T0/B0/s3cret> https://discord.com/api/webhooks/<1/s3cret>",
     "subscript": "os.environ['HF_TOKEN']='<s3cret>'",
     "proxy without a scheme": 'HTTPS_PROXY = "me:<s3cret>@proxy:3128" # image:v1@sha256:12ab',
     "user of an address": "https://<s3cret>@example.org/a.git",
@@ -136,3 +141,13 @@ def test_a_secret_is_masked_although_its_sign_is_wrong(write, file, text):
 )
 def test_a_known_secret_is_masked_wherever_it_turns_up(text, shown):
     assert KnownSecrets(["hunter2hunter2", "abc", 'quoted"secret', "1"]).mask(text) == shown
+
+
+@pytest.mark.parametrize("words", ["HF_TOKEN s3cret", "A 1 HF_TOKEN s3cret", "HF_TOKEN s3cret==", "HF_TOKEN=s3cret"])
+def test_the_word_after_a_secret_variable_is_its_value(words):
+    report = pc.check(pc.schema_for("rl", "0.8"), args=["--env-vars", *words.split()])
+    assert not report.ok and "s3cret" not in str([item.as_json() for item in report.diagnostics])
+
+
+def test_a_list_of_variables_holds_no_secret():
+    assert masked(["HF_TOKEN", "WANDB_API_KEY"]) == ["HF_TOKEN", "WANDB_API_KEY"]

@@ -21,7 +21,10 @@ _FLAG = rf"""(?<![\w-])(?:--?|{_SET})(?P<flag>[\w.-]+)(?:{_TO_NEXT_WORD})(?![@=\
 _FALLBACK = r"oc\.env:[ \t]*(?P<variable>\w+)[ \t]*,[ \t]*"
 _SIGN = r"(?:(?<=[\"'])\])?(?P<sign>[ \t]*(?:=(?!=)|:(?!//))[ \t]*)"
 _ASSIGNMENT = rf"(?:^[ \t]*(?P<words>\w+ \w+)(?=:\s)|(?<![\w.-])(?!oc\.env:)\.?(?P<key>{_KEY})){_SIGN}"
-_NAMED = rf"(?m){_HEADER}|{_FLAG}|{_FALLBACK}|{_ASSIGNMENT}"
+NO_VALUE_OF_A_VARIABLE = r"[-@#]|[\w.-]+=[^=\s]|[A-Z]+_[A-Z\d_]+\b"
+"""How a word starts that follows a variable's name without being its value: a flag, a file, a key, another name."""
+_VARIABLE = rf"(?<=\s)(?P<bare>[A-Z][A-Z\d_]+)(?:[ \t]|\\\r?\n)+(?![\s\\]|{NO_VALUE_OF_A_VARIABLE})"
+_NAMED = rf"(?m){_HEADER}|{_FLAG}|{_FALLBACK}|{_ASSIGNMENT}|{_VARIABLE}"
 
 _STRING = (
     r'''"""((?:[^\\]|\\[\s\S])*?"{0,2})(?:"""(?!")|\\?\Z)|'''
@@ -65,6 +68,7 @@ _FORMS = (
     r"""|(?:curl|wget) [^\n;|]{0,200}?(?:-u|--user)[ =]\\?["']?[^\s:]{0,200}:(?!\$)([^\s"']+)"""
     r"""|(?:login [^\n;|]{0,200}?|sshpass )-p +\\?["']?(?!\$)([^\s"']+)"""
     r"|PRIVATE KEY-----([^-]+)"
+    r"|(?:hooks\.(?:slack|zapier)\.com/\w+|/api/webhooks|\.office\.com/webhook\w*|/bot/v2/hook)/([\w@/-]+)"
 )
 
 
@@ -114,7 +118,7 @@ class _Scanner:
         named = re.compile(_NAMED)
         while match := named.search(self._text, self._at):
             self._at = match.end()
-            name = match["table"] or match["flag"] or match["variable"] or match["words"] or match["key"]
+            name = next(filter(None, match.group("table", "flag", "variable", "words", "key", "bare")))
             if not any(is_secret(part.strip("\\\"' \t")) for part in name.split(".")):
                 continue
             before = self._before(match.start())
@@ -126,6 +130,9 @@ class _Scanner:
                 yield from self._value(_SHELL_WORD)
             elif match["variable"]:
                 yield from self._value(r"[^}\r\n]*")
+            elif match["bare"]:  # As in --env-vars HF_TOKEN VALUE.
+                follows_a_flag = re.search(r"(?:^|\s)--[\w.-]+\s[^;&|#]*$", before)
+                yield from self._value(_SHELL_WORD if follows_a_flag else _RANDOM_WORD)
             else:
                 yield from self._assigned(match)
 

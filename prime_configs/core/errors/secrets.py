@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from prime_configs.core.errors.secret_names import is_secret, is_secret_path
-from prime_configs.core.errors.secret_spans import NO_SECRET, Offsets, secret_spans
+from prime_configs.core.errors.secret_names import is_secret, is_secret_path, is_secret_variable
+from prime_configs.core.errors.secret_spans import NO_SECRET, NO_VALUE_OF_A_VARIABLE, Offsets, secret_spans
 from prime_configs.core.paths import KeyPath
 
 MASK = "***"
@@ -38,12 +38,13 @@ def _name_of(key: Any, table: dict[Any, Any]) -> Any:
 
 
 def with_flags(items: Iterable[Any]) -> Iterator[tuple[str, Any]]:
-    """Each item of a list, after the flag that names it, as in `["--token", "..."]`, or else after ""."""
+    """Each item of a list, after the flag or variable that names it, as in `["--token", "..."]`, or else after ""."""
     flag = ""
     for item in items:
-        is_flag = isinstance(item, str) and item.startswith("--")
-        yield "" if is_flag else flag, item
-        flag = item.partition(" ")[0] if is_flag and "=" not in item else ""
+        word = item if isinstance(item, str) else ""
+        is_flag = word.startswith("--")
+        yield "" if is_flag or (flag.isidentifier() and re.match(NO_VALUE_OF_A_VARIABLE, word)) else flag, item
+        flag = word.partition(" ")[0] if (is_flag and "=" not in word) or is_secret_variable(word) else ""
 
 
 def mask_line(text: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic
 from prime_configs.core.errors.formatting import shortened, shown_key
-from prime_configs.core.errors.secret_names import is_secret_path
+from prime_configs.core.errors.secret_names import is_secret_path, is_secret_variable
 from prime_configs.core.errors.secrets import MASK, mask_line, masked
 from prime_configs.core.paths import KeyPath
 from prime_configs.core.provenance import DEEPEST_NESTING
@@ -253,10 +253,11 @@ class _Parser:
 
     def _assignment(self, word: str) -> None:
         key, _, text = word.partition("=")
-        if problem := not_an_assignment(word):
-            # A stray word may be the value of a mistyped flag, or the rest of a secret that lacks its quotes.
-            if self._before and not word.startswith(("-", "+", "~")) and _names_a_secret(self._before[0]):
-                self._taken = [self._before[0], word]
+        # A stray word may be the value of a mistyped flag or of a variable, or the rest of a secret that lacks quotes.
+        name = next(filter(_names_a_secret, [*self._before[:1], *filter(is_secret_variable, self._before[-1:])]), "")
+        if problem := not_an_assignment(word.rstrip("=") if is_secret_variable(name) else word):  # Base64 ends in =.
+            if name and not word.startswith(("-", "+", "~")):
+                self._taken = [name, word]
             raise self._refusal(*problem)
         path, targets = self._find(key)
         if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'":
