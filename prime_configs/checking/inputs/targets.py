@@ -2,11 +2,14 @@
 
 import contextlib
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
+from prime_configs.checking.inputs.changes import concerns_all_of, is_code_or_settings, withheld_by_pre_commit
 from prime_configs.checking.inputs.dialect_files import DialectFiles
 from prime_configs.checking.inputs.folders import SCRIPT_ENDINGS, configs_in, files_in
 from prime_configs.checking.inputs.launch_lines import LaunchLine, launches_in
+from prime_configs.checking.inputs.standard_input import STANDARD_INPUT
 from prime_configs.checking.workspace import Workspace
 from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic
 from prime_configs.loading.dialects import Dialect
@@ -21,30 +24,59 @@ class Targets:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._projects = workspace, workspace.projects
-        self._is_left_out = workspace.is_left_out_of_a_search
+        self._done: set[Path] = set()
+        """Under `--changed`, the files and folders that have given their launches."""
         self._yaml = DialectFiles()
 
     def of(self, paths: Sequence[str], flags: Sequence[str]) -> Iterator[LaunchLine | Diagnostic]:
         """Each launch to check, with `flags` added, and a diagnostic for each path that gives none."""
-        changed = self._workspace.settings.changed
-        is_excluded = self._workspace.is_excluded
-        named = [path for path in dict.fromkeys(paths) if not (changed and is_excluded(path, within=True))]
-        for path in named:
-            if os.path.isdir(path):
-                yield from self._in_folder(path, flags)
-            elif changed and self._is_part(path):
-                yield from self._yaml.syntax_errors(path)
-            else:
-                yield from self._in_file(path, flags, may_be_empty=changed)
-        if changed:
-            yield from (line.adding(flags) for line in self._standing_on(paths, checked=named))
+        if self._workspace.settings.changed:
+            yield from self._of_changed(paths, flags)
+            return
+        for path in dict.fromkeys(paths):
+            is_folder = os.path.isdir(path)
+            yield from self._in_folder(path, flags) if is_folder else self._in_file(path, flags, may_be_empty=False)
 
     def of_the_project(self) -> Iterator[LaunchLine | Diagnostic]:
         """All that is in the working folder's project, without a note that its own settings are no config."""
+        if self._workspace.settings.changed and os.environ.get("PRE_COMMIT"):
+            return self._of_changed((), ())
         folder = self._projects.of(None).folder or "."
         own_settings = os.path.join(folder, "pyproject.toml")
         found = self._in_folder(folder, ())
         return (item for item in found if not (isinstance(item, Diagnostic) and item.file == own_settings))
+
+    def _of_changed(self, paths: Sequence[str], flags: Sequence[str]) -> Iterator[LaunchLine | Diagnostic]:
+        """The changed paths, all of each project whose settings or code are among them, and what else uses them."""
+        workspace, changed = self._workspace, [*paths, *withheld_by_pre_commit()]
+        files = list(map(os.path.normpath, files_in(".", self._is_left_out))) if changed else []
+        projects = map(self._projects.of, (None, *(path for path in files if path.endswith("pyproject.toml"))))
+        causes = {one.folder: {path for path in changed if concerns_all_of(one, path, workspace)} for one in projects}
+        for path in dict.fromkeys(paths):
+            is_a_cause = any(path in found for found in causes.values())
+            if not (is_a_cause or is_code_or_settings(path) or workspace.is_excluded(path, within=True)):
+                yield from self._in_changed(path, flags)
+                self._done.add(Path(os.path.realpath(path)))
+        for folder in (folder or "." for folder in causes if causes[folder]):
+            if not self._is_done(folder):
+                yield from self._in_changed(folder, flags)
+                self._done.add(Path(os.path.realpath(folder)))
+        yield from (line.adding(flags) for line in self._standing_on(changed, files))
+
+    def _in_changed(self, path: str, flags: Sequence[str]) -> Iterable[LaunchLine | Diagnostic]:
+        if os.path.isdir(path):
+            found = self._in_folder(path, flags)
+            return (item for item in found if getattr(item, "code", "") not in ("skipped", "nothing-to-check"))
+        if not (os.path.lexists(path) or is_file(path) or path == STANDARD_INPUT):
+            return [Diagnostic("note", "skipped", "this file is gone, so only what used it is checked", file=path)]
+        return self._yaml.syntax_errors(path) if self._is_part(path) else self._in_file(path, flags, may_be_empty=True)
+
+    def _is_done(self, path: str) -> bool:
+        real = Path(os.path.realpath(path)) if self._done else Path()
+        return not self._done.isdisjoint([real, *real.parents])
+
+    def _is_left_out(self, path: str) -> bool:
+        return self._is_done(path) or self._workspace.is_left_out_of_a_search(path)
 
     def _in_folder(self, folder: str, flags: Sequence[str]) -> Iterator[LaunchLine | Diagnostic]:
         scripts = (path for path in files_in(folder, self._is_left_out) if _is_script(path))
@@ -95,13 +127,13 @@ class Targets:
         """Whether this is an option of a Hydra group, which is checked through the configs that include it."""
         return _is_yaml(path) and self._dialect(path) == "hydra" and self._yaml.is_in_a_group(path)
 
-    def _standing_on(self, changed: Sequence[str], checked: Sequence[str]) -> Iterator[LaunchLine]:
-        """The other overlays and launches below the working folder that use one of the changed files."""
-        wanted, seen = set(map(os.path.realpath, changed)), set(map(os.path.realpath, checked))
-        for path in map(os.path.normpath, files_in(".", self._is_left_out)):
+    def _standing_on(self, changed: Sequence[str], files: list[str]) -> Iterator[LaunchLine]:
+        """The overlays and launches in `files` that use one of the changed files, and are not done yet."""
+        wanted = set(map(os.path.realpath, changed))
+        for path in files:
             if not (path.endswith((*FORMATS, *SCRIPT_ENDINGS)) and is_file(path)):
                 continue
-            if path.endswith(".json") or os.path.realpath(path) in seen:
+            if path.endswith(".json") or self._is_done(path):
                 continue
             with contextlib.suppress(ConfigError):  # What is wrong with it has nothing to do with this change.
                 if dialect := self._dialect(path):
