@@ -6,6 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 from prime_configs.checking.hardware import gpu_and_model_config
@@ -22,6 +23,7 @@ from prime_configs.launch.checks.runner import check_launch
 from prime_configs.loading.flags.parser import Setting, label, parse_command_line
 from prime_configs.loading.stack import Stack
 from prime_configs.tools.sweep.forks import side_by_side
+from prime_configs.tools.sweep.open_tables import as_meant
 from prime_configs.tools.sweep.points import Point, Sweep
 from prime_configs.tools.sweep.sweep import Choice, Sweeper, combinations
 
@@ -43,7 +45,9 @@ def run(options: argparse.Namespace, workspace: Workspace) -> int:
     except ConfigError as error:
         raise UsageError("; ".join(filter(None, (error.diagnostics[0].message, error.diagnostics[0].hint)))) from None
 
-    project, name = judge.project_of(verdict.launch), os.path.basename(os.path.abspath(options.out))
+    project = judge.project_of(verdict.launch)
+    out, home = (Path(os.path.realpath(folder)) for folder in (options.out, project.folder))
+    name = (out.relative_to(home) if home in out.parents else out).as_posix()
     checks = functools.partial(check_launch, **gpu_and_model_config(workspace.settings, project))
     composed = functools.partial(verdict.launch.stack, stack.cls) if stack.dialect else None
     sweeper = Sweeper(stack.cls, stack, judge.policy(project), name, composed, checks)
@@ -85,12 +89,12 @@ def _axis(word: str, stack: Stack) -> list[Choice]:
         return [Choice.of(stack.cls, name, setting.value, setting) for setting in settings]
     choices = []
     for value in values:
-        assignment = f"{key.removeprefix('--').replace('-', '_')}={value}"
+        assignment = f"{key.removeprefix('--')}={value}"
         parsed = parse_command_line(stack.cls, [assignment], references=stack.references)
         if parsed.errors or not isinstance(parsed.items[0], Setting):
             reason = parsed.errors[0].message if parsed.errors else "this does not name a key"
             raise UsageError(f"--vary {label([assignment])}: {reason}")
-        choices.append(Choice.of(stack.cls, key.removeprefix("--"), value, parsed.items[0]))
+        choices.append(Choice.of(stack.cls, key.removeprefix("--"), value, as_meant(parsed.items[0], stack)))
     return choices
 
 

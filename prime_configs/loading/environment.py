@@ -64,7 +64,10 @@ def _add_variables(stack: Stack, prefix: str, variables: list[Variable]) -> None
             hint = "write it as [a, b] or {key: value}"
             stack.diagnostics.append(Diagnostic("error", "bad-value", message, hint=hint, origin=origin))
     # Variables have no order, so put a table before its keys, and a list's entries in theirs.
+    earlier = len(stack.layers)
     add_settings(stack, sorted(settings, key=lambda setting: [str(part).zfill(10) for part in setting.path]))
+    for layer in stack.layers[earlier:]:
+        layer.is_ambient = True
 
 
 def _keys_below(cls: type[BaseConfig] | None, parts: list[str]) -> list[str]:

@@ -93,6 +93,9 @@ class Document:
 class Layer:
     """A value, the key at which it is merged in, and where it came from."""
 
+    is_ambient = False
+    """Whether a launch reads it without being told to, as it does a variable or NeMo Gym's `env.yaml`."""
+
     def __init__(
         self,
         value: Any,

@@ -35,6 +35,11 @@ class Stack:
     With `strict`, a list and a table cannot replace each other. A `dialect` implies that, and references.
     """
 
+    layers_for_hydra: tuple[Layer, ...] = ()
+    """What sets up Hydra itself, and so is no part of the config."""
+    words_for_hydra: tuple[str, ...] = ()
+    """The same, where only a command line can say it."""
+
     def __init__(
         self,
         cls: type[BaseConfig] | None,

@@ -4,6 +4,9 @@ import json
 from pathlib import Path
 
 import pytest
+import tomli
+
+from prime_configs.core.paths import leaves, lookup
 
 
 def test_it_prints_launch_lines_that_pass_and_the_total(run, write):
@@ -85,3 +88,39 @@ def test_a_varied_secret_stands_only_in_the_values_of_the_files(run, write, vary
     assert (status, "s3cret" in out + err) == (0, False)
     header, _, values = Path(json.loads(out)["points"][1]["file"]).read_text().partition("\n")
     assert ("s3cret" in header, "s3cret2" in values) == (False, True)
+
+
+def test_no_two_sweeps_share_their_folders(run, write, monkeypatch):
+    def folder(out):
+        (point,) = run(f"sweep {config} --vary max_steps=1 --out {out} --json").json["points"]
+        return tomli.loads(Path(point["file"]).read_text())["output_dir"]
+
+    config = Path("new.toml").absolute()
+    write("pyproject.toml", "[tool.prime-configs]")
+    folders = [folder(out) for out in ("./lr/", "small/lr", "big/lr", "small-lr", "学习率", "批大小")]
+    monkeypatch.chdir("small")
+    folders += [folder("small-lr")]
+    assert (folders[0], len(set(folders))) == ("outputs/lr/max_steps-1", 7)
+
+
+@pytest.mark.parametrize(
+    ("words", "table", "entries"),
+    [
+        ("--vary orchestrator.model.client.headers.X-Route=false", "headers", {"X-Route": "false"}),
+        ("--vary env-vars.my-name=1", "env_vars", {"my-name": "1"}),
+        ("--vary inference.vllm-extra.async-scheduling=false", "vllm_extra", {"async_scheduling": False}),
+        ("""--vary 'inference.vllm_extra.Seed-Text="3"'""", "vllm_extra", {"Seed-Text": "3"}),
+        ("--vary 'inference.vllm_extra={a: false, b: [1, x]}'", "vllm_extra", {"a": False, "b": [1, "x"]}),
+    ],
+)
+def test_a_key_of_an_open_table_is_written_as_it_is_meant(run, words, table, entries):
+    (point,) = run(f"sweep new.toml {words} --out out --json").json["points"]
+    found = leaves(tomli.loads(Path(point["file"]).read_text()))
+    assert {path[-1]: value for path, value in found if table in path} == entries
+
+
+def test_a_varied_number_leaves_the_flags_beside_it_their_types(run):
+    body = "orchestrator.train.sampling.extra_body"
+    run(f"sweep new.toml --{body}.top_k 5 --vary {body}.seed=1 --out out")
+    shown = run("show --resolved --json out/seed-1.toml").json
+    assert lookup(shown, body).items() >= {"top_k": 5, "seed": 1}.items()

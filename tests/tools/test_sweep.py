@@ -1,7 +1,7 @@
 """Sweeps from Python: points, their names and folders, and their files."""
 
 import shlex
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import pytest
 
@@ -38,6 +38,8 @@ def test_a_grid_has_each_combination_and_zip_each_row():
         ("--output-dir /x", "orchestrator.output_dir", "/x/s/lr-1e-06/run_default"),
         ("--trainer.output-dir /x --orchestrator.output-dir /x/run_a", "output_dir", "/x/s/lr-1e-06"),
         ("--ckpt.output-dir /big", "trainer.ckpt.output_dir", "/big/s/lr-1e-06"),
+        ("--orchestrator.bench --trainer.bench.output-json r.json", "trainer.bench.output_json", "r-s-lr-1e-06.json"),
+        ("--max-steps 3 --trainer.trace-path /traces", "trainer.trace_path", "/traces/s/lr-1e-06"),
         ("--slurm", "slurm.job_name", "s-lr-1e-06"),
         ("--slurm.job-name mine", "slurm.job_name", "mine-s-lr-1e-06"),
         ("--wandb", "trainer.wandb.name", "s-lr-1e-06"),
@@ -53,6 +55,31 @@ def test_each_written_file_has_its_own_folder_and_names(tmp_path, release, args,
     first, _ = result.write(tmp_path)
     assert str(lookup(load(schema_for("rl", release), first), key)) == value
     assert load(schema_for("rl", release), first) == result.points[0].config
+
+
+@pytest.mark.parametrize(
+    ("args", "vary", "codes"),
+    [
+        ("--ckpt.resume-step 100", {}, ["fails-at-launch"]),
+        ("--ckpt.resume-step -1", {}, ["no-effect"]),
+        ("--ckpt", {"ckpt.resume_step": [None, 5]}, ["fails-at-launch"]),
+        ("--ckpt.resume-step 100", {"output_dir": ["a", "b"]}, []),
+        ("--ckpt.resume-step 100 --ckpt.output-dir /big", {"output_dir": ["a", "b"]}, ["fails-at-launch"]),
+        ("--ckpt", {}, []),
+    ],
+)
+def test_a_run_that_resumes_is_told_that_its_folder_is_new(args, vary, codes):
+    found = sweep(rl(*args.split()), LR | vary, zip=True).diagnostics
+    assert [item.code for item in found if "new folder" in item.message] == codes
+
+
+def test_a_clusters_paths_get_no_backslashes_on_windows():
+    class Job(BaseConfig):
+        output_dir: PureWindowsPath = PureWindowsPath("/scratch/runs")
+        rate: int = 1
+
+    (point,) = sweep(load(Job, {}), {"rate": [2]}).points
+    assert 'output_dir = "/scratch/runs/sweep/rate-2"' in point.text
 
 
 def test_an_orchestrator_stays_inside_its_trainers_folder():

@@ -34,12 +34,15 @@ def add_files(stack: Stack, sources: Iterable[Source | Document], args: Sequence
     flags.references = True
     add_overrides(flags, words.overrides)
     stack.diagnostics += [_with_plus_hint(item) for item in flags.diagnostics]
+    stack.words_for_hydra = tuple(one.word for one in words.overrides if one.key.startswith(("hydra.", "hydra/")))
 
     tree = _Includes(stack)
     with stack.reading():
         given = [tree.layer_of(source) for source in (*sources, *words.files)]
         tree.find_roots(given)
         local = [tree.layer_of(file)] if (file := tree.find(_LOCAL_FILE)) else []
+        for layer in local:
+            layer.is_ambient = True
         if _PATHS in flags.merged:
             listing = [Layer({_PATHS: flags.merged[_PATHS]}, origin=flags.location((_PATHS,)).origin)]
         else:  # The list in env.yaml counts only if the command line names no file.

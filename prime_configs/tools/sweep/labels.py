@@ -1,5 +1,6 @@
 """Readable names for a sweep's points, such as `lr-1e-5_group_size-8`, which are safe as file and job names."""
 
+import hashlib
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -19,6 +20,12 @@ def labels_of(points: Sequence[Mapping[str, Any]]) -> list[str]:
     while (counts := Counter(map(str.lower, labels))).total() > len(counts):
         labels = [f"{label}_{at}" if counts[label.lower()] > 1 else label for at, label in enumerate(labels, 1)]
     return labels
+
+
+def sweep_name(text: str) -> str:
+    """The text, if it is safe. Or else what is safe of its end, and a checksum that tells it from similar texts."""
+    safe = safe_name("/".join(text.split("/")[-2:])).strip(".-") or "sweep"
+    return safe if text in (safe, "") else f"{safe}-{hashlib.sha256(ascii(text).encode()).hexdigest()[:6]}"
 
 
 def safe_name(text: str) -> str:

@@ -29,6 +29,8 @@ class Point(Generic[C]):
     """Its whole config as a file. Empty if the point is not valid."""
     reserved_gpu_hours: float | None = None
     """None without a SLURM time limit."""
+    _words: tuple[str, ...] = field(default=(), repr=False)
+    """What has to follow its file on the launch line."""
 
     @property
     def config(self) -> C:
@@ -59,13 +61,17 @@ class Sweep(Generic[C]):
 
     def launch_lines(self, folder: str | os.PathLike[str]) -> list[str]:
         """A command for each point, quoted for the shell. For a schema that is not prime-rl's, just its arguments."""
+        pairs = zip(self.files(folder), self.points, strict=True)
+        return [shlex.join(self._launch(file, point._words)) for file, point in pairs]
+
+    def _launch(self, file: Path, words: tuple[str, ...]) -> list[str]:
+        path = file.as_posix()
         if self._dialect == "hydra":  # It would look for a relative folder beside the program.
-            home = f"--config-path={os.path.abspath(folder)}"
-            return [shlex.join([home, f"--config-name={file.name}"]) for file in self.files(folder)]
+            home = Path(os.path.abspath(file.parent)).as_posix()
+            return [f"--config-path={home}", f"--config-name={file.name}", *words]
         if self._dialect == "gym":
-            return [shlex.quote(f'+config_paths=["{file}"]') for file in self.files(folder)]
-        paths = (f"./{file}" if str(file).startswith("-") else str(file) for file in self.files(folder))
-        return [shlex.join([*self._program, "@", path]) for path in paths]
+            return [f'+config_paths=["{path}"]', *words]
+        return [*self._program, "@", f"./{path}" if path.startswith("-") else path, *words]
 
     def write(self, folder: str | os.PathLike[str]) -> list[Path]:
         """Write all the files or none. Raises ConfigError if one exists, and OSError."""

@@ -12,17 +12,19 @@ from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic
 from prime_configs.core.errors.formatting import listed, printable, shown, shown_key, some_of
 from prime_configs.core.errors.secrets import MASK, masked
 from prime_configs.core.paths import as_path
+from prime_configs.core.provenance import trace_of
 from prime_configs.launch.checks.runner import check_launch, not_yet_said
 from prime_configs.launch.run import Run
 from prime_configs.loading.flags.parser import Setting
 from prime_configs.loading.layers import Layer
 from prime_configs.loading.loader import Policy, Report, as_setting, raise_or_warn, resolve, stack_of
-from prime_configs.loading.saving.dump import dumps
+from prime_configs.loading.locate import locate
 from prime_configs.loading.sources import add_settings
 from prime_configs.loading.stack import Stack
 from prime_configs.tools.sweep.identity import Identity, bears_on_identity
-from prime_configs.tools.sweep.labels import labels_of, safe_name
+from prime_configs.tools.sweep.labels import labels_of, sweep_name
 from prime_configs.tools.sweep.points import C, Point, Sweep
+from prime_configs.tools.sweep.saving import saved
 
 MOST_POINTS = 10_000
 _MOST_NAMED = 3
@@ -51,6 +53,7 @@ class _Checked(NamedTuple):
     diagnostics: tuple[Diagnostic, ...]
     text: str = ""
     gpu_hours: float | None = None
+    words: tuple[str, ...] = ()
 
 
 def sweep(
@@ -117,7 +120,7 @@ class Sweeper(Generic[C]):
     ) -> None:
         self._start_up_checks = start_up_checks
         self._cls, self._stack, self._policy, self._composed = cls, stack, policy, composed
-        self._name = safe_name(name).strip(".") or "sweep"
+        self._name = sweep_name(name)
         is_yaml = any(layer.document and layer.document.language == "yaml" for layer in stack.layers)
         self._kind = getattr(cls, "__kind__", None) if getattr(cls, "__release__", None) else None
         self._format: Literal["toml", "yaml"] = "yaml" if stack.dialect or (is_yaml and not self._kind) else "toml"
@@ -133,7 +136,7 @@ class Sweeper(Generic[C]):
         points = []
         for at, checked in enumerate(each(lambda at: self._checked(rows[at], labels[at], own), range(len(rows)))):
             config = functools.partial(self._config, rows[at], labels[at], own)
-            points.append(Point(labels[at], values[at], checked.diagnostics, config, checked.text, checked.gpu_hours))
+            points.append(Point(labels[at], values[at], checked.diagnostics, config, *checked[1:]))
         valid, diagnostics = [point for point in points if point.text], list(_each_once(points))
         if valid and not Identity(valid[0].config, {}).has_folder:
             message = "this config has no output_dir, so the points do not get folders of their own"
@@ -150,16 +153,16 @@ class Sweeper(Generic[C]):
 
     def _checked(self, row: Sequence[Choice], label: str, own: set[Any]) -> _Checked:
         report = self._report(row, label, own)
-        if report.config is None:
+        if report.config is None or (trace := trace_of(report.config)) is None:
             return _Checked(report.diagnostics)
         try:
-            text = dumps(report.config, format=self._format)
+            text, words = saved(report.config, trace.record.loaded_from.stack, self._format)
         except ConfigError as error:
             return _Checked((*report.diagnostics, *error.diagnostics))
         run = Run.of(report.config)
         header = printable(f"# The sweep {self._name}, at {_described(row)}")
         diagnostics = (*report.diagnostics, *not_yet_said(self._start_up_checks(report.config), report.diagnostics))
-        return _Checked(diagnostics, f"{header}\n\n{text}", run.reserved_gpu_hours if run else None)
+        return _Checked(diagnostics, f"{header}\n\n{text}", run.reserved_gpu_hours if run else None, words)
 
     def _config(self, row: Sequence[Choice], label: str, own: set[Any]) -> C:
         report = self._report(row, label, own)
@@ -186,6 +189,7 @@ class Sweeper(Generic[C]):
             stack.rewrite(stack.merged | {part: kept})
         values = identity.values(self._name, label).items()
         stack.add(*(Layer(value, as_path(key), is_finished=True) for key, value in values if as_path(key) not in own))
+        stack.diagnostics += (locate(finding, stack) for finding in identity.lost_checkpoint(own))
         return resolve(self._cls, stack, self._policy)
 
 

@@ -3,6 +3,7 @@
 import functools
 import os
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic
@@ -50,14 +51,18 @@ def add_overrides(stack: Stack, overrides: Iterable[Override]) -> None:
         try:
             if override.path[0] != "hydra" and not override.key.startswith("hydra/"):
                 apply_override(stack, override)
-            elif override.path[1:] and not override.action:
-                _check_setting(str(override.path[1]), Written(origin=override.label))
+            elif override.action == "~" or override.path[0] != "hydra":
+                stack.words_for_hydra += (override.word,)
+            else:
+                if override.path[1:] and not override.action:
+                    _check_setting(str(override.path[1]), Written(origin=override.label))
+                stack.layers_for_hydra += (Layer(override.value, override.path),)
         except ConfigError as error:
             stack.diagnostics += error.diagnostics
 
 
 def _add_primary(stack: Stack, file: str | None, words: Words) -> list[Override]:
-    """Returns the overrides that are of keys, and not of groups."""
+    """Returns the overrides that are of keys or of Hydra's own groups."""
     read = functools.cache(stack.read)
     search_path, name, primary = _find_primary(file, words.options, read)
     if primary and primary.file and primary.file != file:
@@ -66,19 +71,28 @@ def _add_primary(stack: Stack, file: str | None, words: Words) -> list[Override]
 
     defaults, of_keys = Defaults(search_path, read), []
     for override in words.overrides:
-        if isinstance(override.value, dict) or override.path[0] == "hydra" or not search_path.has_group(override.key):
+        if isinstance(override.value, dict) or not search_path.has_group(override.key):
             of_keys.append(override)
         else:
             with stack.reading():
                 defaults.choose(override)
+            of_keys += [override] * override.key.startswith("hydra/")
     files = defaults.files(primary, name)
     if any(item.severity == "error" for item in defaults.diagnostics):
         raise ConfigError(dict.fromkeys(defaults.diagnostics))
     stack.diagnostics += defaults.diagnostics
     stack.diagnostics += dict.fromkeys(warning for included in files for warning in included.document.warnings)
-    for included in files:
-        if included.document.file is not None and included.package[:1] != ("hydra",):
-            stack.add(_layer(included, is_primary=included.document is primary))
+    for included in (included for included in files if included.document.file is not None):
+        layer = _layer(included, stack, is_primary=included.document is primary)
+        if included.package[:1] == ("hydra",):
+            stack.layers_for_hydra += (layer,)
+        else:
+            stack.add(layer)
+    if chosen := defaults.of_hydra_itself():
+        stack.layers_for_hydra = (Layer({"defaults": chosen}), *stack.layers_for_hydra)
+    if chosen or any(override.key.startswith("hydra/") for override in words.overrides):
+        homes = [folder for folder in search_path.folders if os.path.isdir(os.path.join(folder, "hydra"))]
+        stack.words_for_hydra += tuple(f"--config-dir={Path(folder).absolute().as_posix()}" for folder in homes[:1])
     return of_keys
 
 
@@ -156,8 +170,8 @@ def _more_folders(stack: Stack, primary: Document | None, overrides: list[Overri
     return folders
 
 
-def _layer(included: Included, *, is_primary: bool) -> Layer:
-    """The file's own keys, less those that are addressed to Hydra."""
+def _layer(included: Included, stack: Stack, *, is_primary: bool) -> Layer:
+    """The file's own keys, less those that are addressed to Hydra, which the stack keeps apart."""
     document, package = included
     layer = Layer.of_maybe_empty(document, package)
     if isinstance(layer.value, dict):
@@ -168,6 +182,7 @@ def _layer(included: Included, *, is_primary: bool) -> Layer:
             _check_setting(name, written)
             if name == "searchpath" and not is_primary:
                 raise written.refusal("only the primary config may set hydra.searchpath", "move it there")
+        stack.layers_for_hydra += (Layer(settings, ("hydra",)),) if settings else ()
         layer.value = own
     return layer
 

@@ -1,7 +1,7 @@
 """Follows `defaults:` lists from the primary config, to find the files that are merged and the key of each."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic
 from prime_configs.core.errors.formatting import listed, nearest, shortened, shown
@@ -45,6 +45,7 @@ class Defaults:
         self._deletions: dict[str, DefaultsEntry] = {}
         self._chosen: dict[str, DefaultsEntry] = {}
         self._used: list[DefaultsEntry] = []
+        self._hydras_own: list[tuple[str, DefaultsEntry]] = []
 
     def choose(self, override: Override) -> None:
         """Take an override of a group. Raises ConfigError."""
@@ -74,6 +75,17 @@ class Defaults:
                     self.diagnostics += self._unused(key, entry).diagnostics
         return self._included[::-1]
 
+    def of_hydra_itself(self) -> list[Any]:
+        """After `files`: a defaults list with what they chose in Hydra's own groups. Empty if they chose nothing."""
+        entries = [
+            {"optional " * entry.is_optional + group: entry.option} if entry.is_choice else f"{group}/{entry.option}"
+            for group, entry in reversed(self._hydras_own)
+            if entry.written.document
+        ]
+        own = {key: entry for key, entry in self._overrides.items() if _is_hydras_own(key) and entry.written.document}
+        overrides = [{f"override {key}": entry.option} for key, entry in own.items()]
+        return [*entries, SELF, *overrides] if entries or overrides else []
+
     def _expand(self, entry: DefaultsEntry, document: Document, parent: _Parent, appended: list[DefaultsEntry]) -> None:
         if document.file in parent.chain:
             ring = map(str, (*parent.chain[parent.chain.index(document.file) :], document.file))
@@ -99,7 +111,9 @@ class Defaults:
         for other in reversed([*entries, *appended]):
             if other.is_self:
                 self._included.append(Included(document, tuple(here.package.split(".")) if here.package else ()))
-            elif not (other.is_override or _is_hydras_own(_group(other, here))):
+            elif not other.is_override and _is_hydras_own(group := _group(other, here)):
+                self._hydras_own.append((group, other))
+            elif not other.is_override:
                 try:
                     for chosen in self._chosen_for(other, here):
                         self._include(chosen, here)
