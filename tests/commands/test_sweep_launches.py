@@ -63,6 +63,7 @@ def test_a_gym_config_from_python_may_vary_what_a_directive_made(write):
     result = pc.sweep(config, {"agent.steps": [2], "n": [5]})
     assert SECRET not in result.write("out")[0].read_text()
     assert pc.load(Open, args=shlex.split(result.launch_lines("out")[0]), dialect="gym") == result.points[0].config
+    assert "data: a/b\n" in pc.sweep(config, {"data": [Path("a/b")]}).points[0].text
 
 
 def test_under_hydra_its_own_settings_stay(run, write):

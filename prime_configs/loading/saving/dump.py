@@ -90,6 +90,12 @@ def to_toml(table: dict[str, Any]) -> str:
     return write_toml(_savable(table, has_null=False))
 
 
+def to_yaml(cls: type[BaseConfig], table: dict[str, Any]) -> str:
+    from prime_configs.loading.saving.yaml_writer import write_yaml
+
+    return write_yaml(cls, _savable(spelled_out(cls, table), has_null=True))
+
+
 def _savable(table: dict[str, Any], *, has_null: bool) -> dict[str, Any]:
     problems: list[Diagnostic] = []
     writable: dict[str, Any] = _writable(table, (), problems, has_null)

@@ -12,8 +12,7 @@ from prime_configs.core.errors.secrets import KnownSecrets
 from prime_configs.core.paths import ABSENT, KeyPath, leaves, lookup, with_value
 from prime_configs.loading.dialects.gym_directives import apply_directives
 from prime_configs.loading.layers import Document, Layer
-from prime_configs.loading.saving.dump import dumps, to_toml
-from prime_configs.loading.saving.yaml_writer import write_yaml
+from prime_configs.loading.saving.dump import dumps, to_toml, to_yaml
 from prime_configs.loading.stack import Stack
 
 _NO_INCLUDES = ("config_paths",)
@@ -23,22 +22,21 @@ def saved(config: BaseConfig, stack: Stack, language: Literal["toml", "yaml"]) -
     """The text of the point's file, and the words that have to follow it on the launch line. Raises ConfigError."""
     text, cls = dumps(config, format=language), type(config)
     ambient = [layer for layer in stack.layers if layer.is_ambient]
-    if not (ambient or stack.variables or stack.dialect):
-        return text, ()
     if cls.__options__.read_by:  # That program reads nothing but its files and flags.
-        _refuse_secrets(Document(text, language, None).data, stack)
+        if ambient or stack.variables:
+            _refuse_secrets(Document(text, language, None).data, stack)
         return text, ()
     if stack.dialect == "gym" and (layered := _before_directives(stack, ambient)):
-        return write_yaml(cls, layered[0]), _words(layered[1], stack)
+        return to_yaml(cls, layered[0]), _words(layered[1], stack)
     words = _words(_beaten(stack.merged, ambient, stack.merged, stack), stack)
     secrets = [path for layer in ambient for path, value in leaves(layer.value, layer.at) if _hides(value, path, stack)]
-    if not (secrets or stack.layers_for_hydra):
+    if not (secrets or stack.layers_for_hydra or (stack.variables and not cls.__options__.references)):
         return text, words
     table = _merged([*stack.layers_for_hydra, Layer(Document(text, language, None).data)], stack).merged
     for path in secrets:
         table = table if lookup(table, path) is ABSENT else with_value(table, path, ABSENT)
     _refuse_secrets(table, stack)
-    return write_yaml(cls, table) if language == "yaml" else to_toml(table), words
+    return to_yaml(cls, table) if language == "yaml" else to_toml(table), words
 
 
 def _before_directives(stack: Stack, ambient: list[Layer]) -> tuple[dict[str, Any], list[Layer]] | None:
