@@ -136,8 +136,9 @@ def test_a_sweep_on_several_cores_gives_what_one_does(clone, run, monkeypatch):
     results = []
     for cores in (3, 1):
         monkeypatch.setattr(forks, "_usable_cores", lambda cores=cores: cores)
-        outcome = run(f"{line} --out {cores}/rates")
-        results.append((outcome.err, {file.name: file.read_text() for file in Path(f"{cores}/rates").iterdir()}))
+        outcome = run(f"{line} --out rates")
+        results.append((outcome.err, {file.name: file.read_text() for file in Path("rates").iterdir()}))
+        Path("rates").rename(f"on-{cores}")
     assert results[0] == results[1]
     assert len(results[0][1]) == 5
 
