@@ -11,12 +11,12 @@ from prime_configs.checking.projects import Project
 from prime_configs.checking.usage import UsageError
 from prime_configs.checking.verdict import Verdict, verdict_on
 from prime_configs.checking.workspace import Workspace, checked_kind
-from prime_configs.core.errors.diagnostic import Diagnostic
+from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic
 from prime_configs.core.errors.formatting import nearest, shown
 from prime_configs.core.paths import as_path
 from prime_configs.loading.formats.unsaved import is_file
 from prime_configs.loading.loader import Policy
-from prime_configs.releases import RELEASES, Pin, Release
+from prime_configs.releases import RELEASES, Launch, Pin, Release
 
 _OPTIONS_OF_VALIDATE = ("--partial", "--strict", "--complete", "--format")
 _OF_A_NAME = ("unknown-key", "old-key", "other-release")
@@ -57,7 +57,11 @@ class Judge:
             partial = not needs_whole and (is_alone or launch.is_marked_partial)
         policy = self.policy(project)._replace(partial=partial)
         policy = line.shell.policy(policy) if line.shell else policy
-        verdict = verdict_on(launch, line.entry_point or checked_kind(kind, pin), pin, policy)
+        try:
+            loaded, launch = self._as_loaded(line, launch, pin, policy)
+        except ConfigError as refusal:
+            return Verdict(launch, False, tuple(refusal.diagnostics), line.entry_point, *(pin or ()))
+        verdict = verdict_on(launch, loaded if line.entry_point else checked_kind(kind, pin) or loaded, pin, policy)
         if line.entry_point and launch.files and not verdict.ok and (error := _wrong_program(verdict, pin, policy)):
             return verdict._replace(diagnostics=(error,))
         if line.shell is None:
@@ -90,6 +94,25 @@ class Judge:
             dialect=dialect,
             secrets=line.shell.script.secrets.texts if line.shell else (),
         )
+
+    def _as_loaded(
+        self, line: LaunchLine, launch: LaunchInput, pin: Pin | None, policy: Policy
+    ) -> tuple[str | None, LaunchInput]:
+        """The kind that the line's program loads, and the input as that program hands it to the loader."""
+        if (
+            pin is None
+            or not pin.release.programs
+            or any(item.file for item in launch.untyped.diagnostics if item.severity == "error")
+        ):
+            return line.entry_point, launch
+        documents = (layer.document for layer in launch.untyped.layers if layer.document and not layer.at)
+        tables = {str(document.file): document.data for document in documents}
+        words = line.words
+        if line.shell and line.shell.notes:  # Of `-n $COUNT`, a script's reader leaves only the flag.
+            pairs = zip(words, [*words[1:], "--"], strict=False)
+            words = [word for word, after in pairs if not re.match(r"-[a-z] -[-a-z]", f"{word} {after}")]
+        kind, words = pin.release.launched(line.entry_point, Launch(words, tables, policy.unknown_values))
+        return kind, launch if list(words) == list(line.words) else self._input_of(line._replace(words=words))
 
     def project_of(self, launch: LaunchInput) -> Project:
         """The project whose settings apply: that of the first file which is not a named config."""

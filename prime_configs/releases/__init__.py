@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import importlib
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic
@@ -26,6 +26,16 @@ KINDS = {
 """Each kind's root class, which every built-in release has in the module named after the kind."""
 
 
+class Launch(NamedTuple):
+    """What a program is started with."""
+
+    words: Sequence[str]
+    tables: Mapping[str, Any]
+    """The content of each file that is not just a section's."""
+    unknown_values: Collection[str] = ()
+    """The labels of the flags whose values only the shell knows."""
+
+
 class Release:
     """What a config is judged against: a built-in release, a checkout, or a class of the user's."""
 
@@ -34,7 +44,7 @@ class Release:
     tag: str | None = None
     """For a built-in release, the version of prime-rl whose answers it gives."""
     programs: Sequence[str] = ()
-    """The programs that its own source declares, each named for the kind of config that it loads."""
+    """The programs that its own source declares, most of them named for the kind of config that they load."""
 
     def __init__(self, name: str, kinds: Sequence[str]) -> None:
         self.name = name
@@ -66,6 +76,13 @@ class Release:
 
     def _root_class(self, kind: str) -> type[BaseConfig]:
         raise NotImplementedError
+
+    def launched(self, program: str | None, launch: Launch) -> tuple[str | None, Sequence[str]]:
+        """The kind that one of its programs loads, and the words that it gives the loader. Raises ConfigError.
+
+        Without a program, the kind is None unless the config names it.
+        """
+        return program, launch.words
 
     @property
     def label(self) -> str:

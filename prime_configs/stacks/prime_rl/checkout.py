@@ -2,13 +2,14 @@
 
 import functools
 import os
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from prime_configs.core.errors.diagnostic import Diagnostic
+from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic
 from prime_configs.core.errors.formatting import listed
 from prime_configs.foreign.process import Worker
-from prime_configs.releases import Release, folder_and_revision
+from prime_configs.releases import Launch, Release, folder_and_revision
 from prime_configs.stacks.imports import Imports
 from prime_configs.stacks.prime_rl.git import State, ask_for_state
 from prime_configs.stacks.prime_rl.installed import editable_folders, site_folders, venv_python
@@ -18,6 +19,9 @@ from prime_configs.stacks.prime_rl.tree import LIBRARIES, Tree, has_package, ref
 if TYPE_CHECKING:
     from prime_configs.core.config import BaseConfig
     from prime_configs.foreign.mirror import Mirrors
+
+_LAUNCH = "launch"
+_RENAMED = {"evals": "eval", "env-server": "env-worker-pool"}
 
 
 class Checkout(Release):
@@ -36,7 +40,7 @@ class Checkout(Release):
             editable = [folder for folder in editable if not os.path.join(folder, "").startswith(tuple(own))]
         self._plugins = list(dict.fromkeys([*imports.paths, *tree.plugins, *editable]))
         super().__init__(name, list(tree.kinds))
-        self.programs = self.kinds
+        self.programs = [*self.kinds, *[_LAUNCH] * (_LAUNCH in tree.scripts)]
         self._refuse_if_incomplete()
         setup = CheckoutSetup(
             paths=tuple(dict.fromkeys([*(() if tree.is_installed else tree.packages), *self._plugins])),
@@ -102,6 +106,28 @@ class Checkout(Release):
         # Importing the table's plugins takes the worker as long as making the mirrors takes us.
         if kind in self.kinds and kind not in self._schemas:
             self.worker.start_validating(self._number_of(self.tree.kinds[kind].cls), table)
+
+    def schema(self, kind: str) -> "type[BaseConfig]":
+        is_renamed = kind == "env-server" and kind not in self.kinds and _RENAMED[kind] in self.kinds
+        return super().schema(_RENAMED[kind] if is_renamed else kind)  # The files stayed as they were.
+
+    def launched(self, program: str | None, launch: Launch) -> tuple[str | None, Sequence[str]]:
+        if program and program not in self.programs:
+            if (name := _RENAMED.get(program)) in self.kinds:
+                raise ConfigError.of("unknown-kind", f"{self} has no program {program}", hint=f"run {name}")
+            return program, launch.words
+        has_short_flags = any(re.match(r"-[A-Za-z](=|$)", word) for word in launch.words)
+        if _LAUNCH not in self.programs and not (has_short_flags or program == "eval"):
+            return program, launch.words
+
+        from prime_configs.stacks.prime_rl.programs import mode_of, with_long_flags, without_shorthands
+
+        mode = mode_of(launch.tables, is_needed=program == _LAUNCH)
+        kind, words = mode if program in (None, _LAUNCH) else program, launch.words
+        if program and kind == "eval":
+            has_sources = any("source" in table for table in launch.tables.values())
+            words = without_shorthands(words, has_sources, launch.unknown_values)
+        return kind, with_long_flags(self.schema(kind), words) if kind and has_short_flags else words
 
     def _root_class(self, kind: str) -> "type[BaseConfig]":
         from prime_configs.stacks.prime_rl.plugins import Plugins

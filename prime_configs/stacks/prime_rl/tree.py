@@ -98,11 +98,14 @@ class Tree:
         paths = dict.fromkeys([*declared, *self._listing("deps")])
         return [path for path in paths if not os.path.isfile(self.folder(path)) and not _names_in(self.folder(path))]
 
+    @property
+    def scripts(self) -> dict[str, Any]:
+        return _at(self.project, "project", "scripts")
+
     @functools.cached_property
     def kinds(self) -> dict[str, EntryPoint]:
         """Each script that loads a config. Without scripts to read, the usual kinds that have their module."""
-        scripts = _at(self.project, "project", "scripts")
-        found = {name: point for name, script in scripts.items() if (point := self._entry_point(str(script)))}
+        found = {name: point for name, script in self.scripts.items() if (point := self._entry_point(str(script)))}
         for kind, cls in KINDS.items():
             module = f"prime_rl.configs.{kind.replace('-', '_')}"
             if kind not in found and f"class {cls}(" in self._source(module):
