@@ -13,7 +13,7 @@ def page():
     parts = [PAGE.read_text(encoding="utf-8").partition(MARKER)[0] + MARKER]
     for release in TABLES:
         rows = [
-            (_sections(step), step.trigger, step.outcome(), step.milestone.version) for step in table_of(release).STEPS
+            (_sections(step), step.trigger, step.outcome(), step.milestone.date) for step in table_of(release).STEPS
         ]
         parts.append(_table(f"Old keys: to {release}", ("In", "Old", "What to do", "Since"), rows))
     rows = [
@@ -23,7 +23,7 @@ def page():
             default.before,
             default.after,
             "no" if default.keep is ABSENT else "yes",
-            default.milestone.version,
+            default.milestone.date,
         )
         for release in TABLES
         for default in table_of(release).CHANGED_DEFAULTS

@@ -25,7 +25,7 @@ from prime_configs.core.schema.key_lookup import find_targets
 from prime_configs.core.schema.section import Section
 from prime_configs.core.schema.shapes import Shape
 from prime_configs.core.schema.type_names import expected, limits
-from prime_configs.core.tables import Table
+from prime_configs.core.tables import NONE, Table
 
 _OUT_OF_BOUNDS = {"greater_than", "greater_than_equal", "less_than", "less_than_equal", "finite_number"}
 _WRONG_LENGTH = {"too_short", "too_long"}
@@ -165,7 +165,7 @@ class FieldMessages:
         if shape and field_error.kind in _OUT_OF_BOUNDS | _WRONG_LENGTH and limits(shape):
             message = f"{key} must be {limits(shape)}, not {value}"
         elif shape and not shape.opaque and field_error.kind.endswith(("_type", "_parsing", "literal_error", "_float")):
-            may_be_old = shape.choices or shape.nested or field_error.value is None
+            may_be_old = shape.choices or shape.nested or field_error.value in (None, NONE)
             if may_be_old and (explained := self._explained(field_error.path, field_error.value, written)):
                 return explained
             message = f"{key} must be {expected(shape)}, not {value}"

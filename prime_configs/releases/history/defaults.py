@@ -35,15 +35,16 @@ class ChangedDefault:
     def milestone(self) -> Milestone:
         if isinstance(self.since, Milestone):
             return self.since
-        return Milestone(self.since, None if self.keep is ABSENT or callable(self.keep) else self._has_other_default)
+        sign = None if self.keep is ABSENT or callable(self.keep) else self._has_other_default
+        return Milestone(self.since, sign, can_be_undone=True)
 
     @property
     def story(self) -> str:
-        return f"{self.before} -> {self.after} (since {self.milestone.version})".replace("`", "")
+        return f"{self.before} -> {self.after} (since {self.milestone.date})".replace("`", "")
 
     def lies_between(self, source: Revision, target: Revision) -> bool:
         is_outdated = self.until is not None and target.reached(self.until)
-        return target.reached(self.milestone) and not source.reached(self.milestone) and not is_outdated
+        return target.shows(self.milestone) and not source.reached(self.milestone) and not is_outdated
 
     def relied_on(self, draft: Draft) -> list[DraftKey]:
         """The keys of a migrated draft for which the change makes a difference."""

@@ -10,7 +10,8 @@ from prime_configs.core.paths import ABSENT, KeyPath, lookup
 from prime_configs.core.tables import Table, tracked
 from prime_configs.loading.layers import Layer
 from prime_configs.loading.markers import declares_base
-from prime_configs.releases.history.revisions import VERSIONS, Revision, revision_of
+from prime_configs.releases.history.dating import HISTORY
+from prime_configs.releases.history.revisions import Revision, revision_of
 
 ADDED = "\0added"
 """A key that a step added has this and a number as its origin, by which it is followed through later steps."""
@@ -57,8 +58,8 @@ class Question(NamedTuple):
 class WrittenFor(NamedTuple):
     """The oldest and the newest revision that a config may have been written for."""
 
-    oldest: Revision = revision_of(VERSIONS[0])
-    newest: Revision = revision_of(VERSIONS[-1])
+    oldest: Revision = revision_of(HISTORY[0])
+    newest: Revision = revision_of(HISTORY[-1])
 
 
 ANY_SOURCE = WrittenFor()

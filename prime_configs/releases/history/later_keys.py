@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from prime_configs.core.paths import KeyPath, dotted, pattern_of
+from prime_configs.core.paths import KeyPath, as_path, dotted, matches, pattern_of
+from prime_configs.releases.history.dating import LATER, NEW_KEYS
 
 _TRAINING = "monitors resume model.full_offload model.moe_fused_kernel"
 _LATER_KEYS = {
@@ -34,8 +35,13 @@ def later_kind(table: dict[str, Any]) -> str | None:
     return "inference" if "vllm" in table else None
 
 
+def came_after_august(kind: str, path: KeyPath) -> bool:
+    places = ((at, key) for scope, keys in NEW_KEYS[LATER] for at in scope if at.kind == kind for key in keys.split())
+    return any(matches(path, (*at.path, *as_path(key))) for at, key in places)
+
+
 def is_later_key(kind: str, path: KeyPath) -> bool:
-    if kind == "orchestrator" and path in _EVALS_KEYS:
+    if (kind == "orchestrator" and path in _EVALS_KEYS) or came_after_august(kind, path):
         return True
     if kind == "rl" and len(path) > 1:
         kind, path = str(path[0]), path[1:]

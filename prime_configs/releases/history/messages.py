@@ -34,12 +34,12 @@ def explain_old_key(kind: str, release: Release, path: KeyPath, value: Any) -> E
         successors = ((*section, *as_path(step.new)),) if isinstance(step, (Move, Rewrite)) and step.new else ()
         subject = f"= {shown(value, path)} was" if step.old_values else "was"
         fate = "replaced" if successors else "removed"
-        reason = f"{subject} {fate} in {step.milestone.version}: {step.outcome(value).replace('`', '')}"
+        reason = f"{subject} {fate} in {step.milestone.date}: {step.outcome(value).replace('`', '')}"
         fix = Fix(next(iter(successors), ()), migrate_to=release.name)
         return Explanation(OLD_KEY, reason, stands_for=successors, fix=fix)
     if first_move is None:
         return None
-    reason = f"was replaced in {first_move.milestone.version}: it is now {shown_key(now)}"
+    reason = f"was replaced in {first_move.milestone.date}: it is now {shown_key(now)}"
     return Explanation(OLD_KEY, reason, stands_for=(now,), fix=Fix(now, same_value=True, migrate_to=release.name))
 
 

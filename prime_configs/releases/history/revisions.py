@@ -13,7 +13,9 @@ from prime_configs.core.paths import as_path
 from prime_configs.core.schema.fields import Key
 from prime_configs.core.schema.key_lookup import declared_at
 from prime_configs.releases import KINDS, Release, find_release
-from prime_configs.releases.history.scopes import ORCHESTRATOR, Scope
+from prime_configs.releases.history.dating import GONE_KEYS, HISTORY, LATER, NEW_KEYS, newest_fit, versions_of
+from prime_configs.releases.history.dating import VERSIONS as VERSIONS
+from prime_configs.releases.history.scopes import Scope
 
 Sign = Callable[["Revision"], bool]
 """Tells from a checkout's fields whether it has a change."""
@@ -26,6 +28,13 @@ class Milestone(NamedTuple):
     """The first version that has it."""
     sign: Sign | None = None
     """Without one, a checkout has the change if it has most of that version."""
+    can_be_undone: bool = False
+    """The sign is about the very key that is to be edited, so it counts even in a checkout from long after."""
+
+    @property
+    def date(self) -> str:
+        """Its version, for a reader."""
+        return "0.9 to 0.11" if self.version == LATER else self.version
 
 
 def lacks(scope: Scope, keys: str) -> Sign:
@@ -33,18 +42,9 @@ def lacks(scope: Scope, keys: str) -> Sign:
     return lambda revision: not any(revision.declared(scope, key) for key in keys.split())
 
 
-# For each version, a key that went on the way to it. A removal is the better sign, as it stays true.
-_VERSION_SIGNS: dict[str, Sign] = {
-    "0.4.0": lambda revision: True,
-    "0.5.0": lacks(ORCHESTRATOR, "trajectory_strategy"),
-    "0.5.1": lacks(ORCHESTRATOR, "use_renderer"),
-    "0.6.0": lacks(ORCHESTRATOR, "buffer"),
-    "0.7.0": lacks(ORCHESTRATOR, "train.max_retries"),
-    "0.8.0": lacks(ORCHESTRATOR, "train.env"),
-    "0.9.0": lacks(ORCHESTRATOR, "wandb"),
-}
-VERSIONS = tuple(_VERSION_SIGNS)
-"""Oldest first."""
+def gains(scope: Scope, key: str) -> Sign:
+    """The sign that this key is there."""
+    return lambda revision: bool(revision.declared(scope, key))
 
 
 def number(version: str) -> tuple[int, ...]:
@@ -57,9 +57,11 @@ class Revision:
 
     def __init__(self, of: str | Release) -> None:
         self._of = of
-        self.name = name = str(of)
+        name = str(of)
+        self.name = VERSIONS[-1] if name == LATER else name
+        """For the changes after August, the first version that may have them."""
         self.kinds = of.kinds if isinstance(of, Release) else list(KINDS)
-        self.version = next((version for version in VERSIONS if name in (version, version.removesuffix(".0"))), None)
+        self.version = next((version for version in HISTORY if name in (version, version.removesuffix(".0"))), None)
         """None for a checkout."""
         self.schema = functools.cache(self._schema)
         self.reached = functools.cache(self._reached)
@@ -83,16 +85,30 @@ class Revision:
                 found += [target.trail[-1] for target in targets]
         return found
 
+    def shows(self, change: Milestone) -> bool:
+        """Whether it has reached a change, and has not undone it since."""
+        is_undone = change.can_be_undone and self.version is None and change.sign and not change.sign(self)
+        return self.reached(change) and not is_undone
+
+    @functools.cached_property
+    def _age(self) -> int:
+        """The place in history of its version, or of the one that a checkout's keys fit best."""
+
+        def has(scope: Scope, key: str) -> bool:  # One kind tells enough, so no other is imported.
+            return bool(self.declared(tuple(section for section in scope if section.kind == "rl"), key))
+
+        # Keys come early on the way to a version and go late, so one that is still there counts double.
+        return HISTORY.index(self.version or newest_fit(versions_of(NEW_KEYS, has), 2 * versions_of(GONE_KEYS, has)))
+
     def _schema(self, kind: str) -> type[BaseConfig]:
         return self.release.schema(kind)
 
     def _reached(self, milestone: Milestone) -> bool:
-        if self.version is not None:
-            return number(milestone.version) <= number(self.version)
-        # A key is also lacking before it was introduced, so the versions before the change have to show too.
-        earlier = VERSIONS[: VERSIONS.index(milestone.version)]
-        sign = milestone.sign or _VERSION_SIGNS[milestone.version]
-        return all(self.reached(Milestone(version)) for version in earlier[-1:]) and sign(self)
+        lead = self._age - HISTORY.index(milestone.version)
+        # A sign settles only the changes of its own time: a key is also lacking before it came, and may return later.
+        if milestone.sign and self.version is None and lead in (-1, 0):
+            return milestone.sign(self)
+        return lead >= 0
 
     def _auto_renderer_knows(self, model: str) -> bool:
         def accepts(renderer: str) -> bool:

@@ -34,6 +34,10 @@ INFERENCE = _component("inference")
 TRAINING_ENV = _entries("training env", "train")
 EVALUATION_ENV = _entries("evaluation env", "eval")
 ENV = TRAINING_ENV + EVALUATION_ENV
+_EVALUATIONS = tuple(Section("evaluation", at.kind, (*at.path, "eval")) for at in ORCHESTRATOR + SFT)
+EVALUATION = (*_EVALUATIONS, *EVALUATION_ENV, Section("evaluation env", "sft", ("eval", "source", "*")))
+"""Each table of evaluations, and each of its sources."""
+SFT_DATA: Scope = tuple(Section("sft's `data`", "sft", path) for path in (("data",), ("val", "data")))
 EVERYWHERE = RL + TRAINER + ORCHESTRATOR + INFERENCE + SFT + ENV_SERVER
 TOP_LEVEL = tuple(section for section in EVERYWHERE if not section.path)
 

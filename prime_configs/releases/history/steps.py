@@ -33,10 +33,10 @@ class Step(ABC):
     def milestone(self) -> Milestone:
         if isinstance(self.since, Milestone):
             return self.since
-        return Milestone(self.since, self._old_keys_are_gone if self.keys else None)
+        return Milestone(self.since, self._old_keys_are_gone if self.keys else None, can_be_undone=True)
 
     def is_called_for_by(self, target: Revision) -> bool:
-        return target.reached(self.milestone) and not (self.until and target.reached(self.until))
+        return target.shows(self.milestone) and not (self.until and target.reached(self.until))
 
     @property
     def keys(self) -> list[str]:
@@ -63,7 +63,7 @@ class Step(ABC):
     def covers(self, value: Any) -> bool:
         return not self.old_values or any(same(value, old) for old in self.old_values)
 
-    def _found(self, draft: Draft) -> Iterator[tuple[DraftKey, DraftKey]]:
+    def found(self, draft: Draft) -> Iterator[tuple[DraftKey, DraftKey]]:
         """Each old key in the draft, after its section."""
         for section in DraftKey(draft).sections(self.scope):
             for old in self.keys:
@@ -81,15 +81,20 @@ class Move(Step):
     new: str
     _: KW_ONLY
     negated: bool = False
+    only_lists: bool = False
+    """A table of that name is another key, which came later."""
     safe: tuple[Any, ...] = ()
     effect: str | None = None
+
+    def covers(self, value: Any) -> bool:
+        return not (self.only_lists and isinstance(value, dict))
 
     def outcome(self, value: Any = ABSENT) -> str:
         outcome = f"write `{self.new}`" + (", with the opposite value" if self.negated else "")
         return f"{outcome}; {self.effect}" if self.effect else outcome
 
     def apply(self, draft: Draft) -> None:
-        for section, key in self._found(draft):
+        for section, key in self.found(draft):
             value = key.holds(False) if self.negated and key.holds(True, False) else ABSENT
             key.move_to(section[self.new], value, None if key.holds(*self.safe) else self.effect)
 
@@ -115,7 +120,7 @@ class Drop(Step):
         return f"delete it{harmless}; {self.effect}"
 
     def apply(self, draft: Draft) -> None:
-        for _, key in self._found(draft):
+        for _, key in self.found(draft):
             if self.neutral is not ABSENT:
                 key.switch_off(key, self.neutral)
             elif not self.values or key.is_in_list or key.is_table or not key.ask_without_base("write its new value"):
@@ -140,7 +145,7 @@ class Ask(Step):
         return (f"delete it if it is {_alternatives(self.safe)}. " if self.safe else "") + f"By hand: {self.advice}"
 
     def apply(self, draft: Draft) -> None:
-        for _, key in self._found(draft):
+        for _, key in self.found(draft):
             if key.holds(*self.safe):
                 key.remove()
             else:
@@ -164,7 +169,7 @@ class Respell(Step):
         return f"write {_alternatives(tuple(new))}" + (f"; {self.effect}" if self.effect else "")
 
     def apply(self, draft: Draft) -> None:
-        for _, key in self._found(draft):
+        for _, key in self.found(draft):
             key.replace(self.words[key.value], self.effect)
 
 
@@ -188,7 +193,7 @@ class Rewrite(Step):
 
     @property
     def trigger(self) -> str:
-        return (self.when or super().trigger) + (f" (for a target before {self.until.version})" if self.until else "")
+        return (self.when or super().trigger) + (f" (for a target before {self.until.date})" if self.until else "")
 
     def outcome(self, value: Any = ABSENT) -> str:
         return self.summary

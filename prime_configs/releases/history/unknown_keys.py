@@ -9,9 +9,10 @@ from prime_configs.core.errors.formatting import listed, shown
 from prime_configs.core.paths import KeyPath
 from prime_configs.core.schema.key_lookup import OPEN, Target, find_targets
 from prime_configs.releases import KINDS, NEWEST, RELEASES, Release
-from prime_configs.releases.history.later_keys import is_later_key, is_later_value
+from prime_configs.releases.history.dating import LATER
+from prime_configs.releases.history.later_keys import came_after_august, is_later_key, is_later_value
 from prime_configs.releases.history.messages import explain_old_key
-from prime_configs.releases.history.revisions import VERSIONS, Milestone, revision_of
+from prime_configs.releases.history.revisions import Milestone, revision_of
 
 
 def explain_unknown(kind: str, release: Release, path: KeyPath, value: Any) -> Explanation | None:
@@ -37,7 +38,8 @@ def explain_unknown_to_checkout(kind: str, checkout: Release, path: KeyPath, val
         return None
     reached = revision_of(checkout).reached
     is_in_newest = not reached(Milestone(f"{NEWEST}.0")) and bool(_declared(kind, NEWEST, _first_entries(path)))
-    if is_in_newest or (is_later_key(kind, path) and not reached(Milestone(VERSIONS[-1]))):
+    first = LATER if came_after_august(kind, path) else "0.9.0"
+    if is_in_newest or (is_later_key(kind, path) and not reached(Milestone(first))):
         hint = "update the checkout, or name a later revision as PATH@REV"
         return Explanation("other-release", f"is from a prime-rl newer than {checkout}", hint)
     return None

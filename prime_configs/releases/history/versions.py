@@ -9,7 +9,12 @@ from prime_configs.releases.history.draft import Draft
 from prime_configs.releases.history.revisions import Revision, number
 from prime_configs.releases.history.steps import Step
 
-TABLES = {"0.5.1": "v0_5_1.old_keys", "0.8": "v0_8.old_keys", "0.9": "history.after_0_8"}
+TABLES = {
+    "0.5.1": "v0_5_1.old_keys",
+    "0.8": "v0_8.old_keys",
+    "0.9": "history.after_0_8",
+    "0.11": "history.after_august",
+}
 """For each version, the package of what leads to it from the one before."""
 
 

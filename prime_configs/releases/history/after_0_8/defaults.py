@@ -9,6 +9,7 @@ from prime_configs.releases.history.milestones import (
     MONITORS,
     NO_WEIGHT_CHECKPOINTS,
     ONE_RUN_PER_TRAINER,
+    ONLY_VMS,
     RUN_FOLDERS,
 )
 from prime_configs.releases.history.scopes import ENV, ENV_SERVER, INFERENCE, ORCHESTRATOR, RL, SFT, TRAINER
@@ -51,7 +52,14 @@ CHANGED_DEFAULTS = (
         when=_has_one_agent,
     ),
     ChangedDefault(
-        ENV + ENV_SERVER, f"{_RUNTIME}.vm", "`false`", "`true`", _VM_SANDBOXES, keep=False, when=_is_prime_sandbox
+        ENV + ENV_SERVER,
+        f"{_RUNTIME}.vm",
+        "`false`",
+        "`true`",
+        _VM_SANDBOXES,
+        keep=False,
+        when=_is_prime_sandbox,
+        until=ONLY_VMS,
     ),
     ChangedDefault(
         RL + SFT,

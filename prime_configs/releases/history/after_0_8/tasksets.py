@@ -8,107 +8,18 @@ from prime_configs.releases.history.scopes import ENV, ENV_SERVER
 from prime_configs.releases.history.steps import rewrite
 
 # Those that v0.8.0 ships with -v1, and main without. A taskset of the user's own keeps its name.
-_SHIPPED = frozenset(
-    [
-        "aime24",
-        "aime25",
-        "aime26",
-        "alphabet-sort",
-        "apex-shortlist",
-        "arxivmath",
-        "automationbench",
-        "bfcl-v3",
-        "browsecomp",
-        "browsecomp-plus",
-        "charxiv",
-        "clbench",
-        "code-golf",
-        "color-codeword",
-        "deepdive",
-        "deepseek-prover",
-        "deepwiki",
-        "enterprise-ops-gym",
-        "forth-lang",
-        "frontierscience",
-        "general-agent",
-        "glossary",
-        "goedel-pset",
-        "gpqa",
-        "graphwalks",
-        "gsm8k",
-        "hle",
-        "humaneval",
-        "i3-code",
-        "i3-logic",
-        "i3-math",
-        "i3-science",
-        "ifbench",
-        "ifeval",
-        "kimina",
-        "kuhn-poker",
-        "livecodebench",
-        "longbenchpro",
-        "longcot",
-        "longcot-mini",
-        "longpdfs",
-        "math-env",
-        "math500",
-        "mcp-atlas",
-        "minif2f",
-        "mmlu-pro",
-        "mmmu",
-        "mmmu-pro",
-        "mrcr-v2",
-        "multiswe",
-        "nl2repobench",
-        "numina",
-        "oolong-pairs",
-        "oolong-real",
-        "oolong-synth",
-        "openenv-wordle",
-        "openseeker",
-        "openswe",
-        "openthoughts-tblite",
-        "papersearchqa",
-        "patterned-needle-in-haystack",
-        "pinchbench",
-        "programbench",
-        "prolog",
-        "proposer-solver",
-        "proverbench",
-        "r2e-gym",
-        "redsearcher",
-        "reverse-text",
-        "s1-deepresearch",
-        "scaleswe",
-        "scicode",
-        "scratchpad",
-        "senior-swe-bench",
-        "simpleqa",
-        "simpleqa-verified",
-        "swebench-multilingual",
-        "swebench-pro",
-        "swebench-verified",
-        "swelego",
-        "swerebench-v2",
-        "swesmith",
-        "tau2-bench",
-        "tau2-synth",
-        "tau3-bench",
-        "terminal-bench-2",
-        "terminal-lego",
-        "tmax",
-        "triviaqa",
-        "unscramble",
-        "uuid-ctf",
-        "verbatim-copy",
-        "virl39k",
-        "wideseek",
-        "wiki-search",
-        "wikispeedia",
-        "wordle",
-    ]
-)
+_SHIPPED = """
+    aime24 aime25 aime26 alphabet-sort apex-shortlist arxivmath automationbench bfcl-v3 browsecomp browsecomp-plus
+    charxiv clbench code-golf color-codeword deepdive deepseek-prover deepwiki enterprise-ops-gym forth-lang
+    frontierscience general-agent glossary goedel-pset gpqa graphwalks gsm8k hle humaneval i3-code i3-logic i3-math
+    i3-science ifbench ifeval kimina kuhn-poker livecodebench longbenchpro longcot longcot-mini longpdfs math-env
+    math500 mcp-atlas minif2f mmlu-pro mmmu mmmu-pro mrcr-v2 multiswe nl2repobench numina oolong-pairs oolong-real
+    oolong-synth openenv-wordle openseeker openswe openthoughts-tblite papersearchqa patterned-needle-in-haystack
+    pinchbench programbench prolog proposer-solver proverbench r2e-gym redsearcher reverse-text s1-deepresearch scaleswe
+    scicode scratchpad senior-swe-bench simpleqa simpleqa-verified swebench-multilingual swebench-pro swebench-verified
+    swelego swerebench-v2 swesmith tau2-bench tau2-synth tau3-bench terminal-bench-2 terminal-lego tmax triviaqa
+    unscramble uuid-ctf verbatim-copy virl39k wideseek wiki-search wikispeedia wordle
+"""
 _WITH_ENV_ENDING = ("automationbench", "longcot", "programbench", "swesmith")
 _IDS = ("env.id", "env.taskset.id", "env.taskset.task.judge.id", "env.taskset.task.judges.*.id")
 _NO_BRIDGE = "only tasksets run now, so name one as env.taskset.id, with its own keys in place of args"
@@ -117,7 +28,7 @@ _NO_BRIDGE = "only tasksets run now, so name one as env.taskset.id, with its own
 def _new_id(old: str) -> str:
     """A shipped taskset's id without its `v1` ending. It keeps its dashes or underscores."""
     stem, separator, ending = old[:-3], old[-3:-2], old[-2:]
-    if ending != "v1" or separator not in ("-", "_") or stem.replace("_", "-") not in _SHIPPED:
+    if ending != "v1" or separator not in ("-", "_") or stem.replace("_", "-") not in _SHIPPED.split():
         return old
     return f"{stem}{separator}env" if stem in _WITH_ENV_ENDING else stem
 

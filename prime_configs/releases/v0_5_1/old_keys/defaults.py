@@ -1,6 +1,7 @@
 """Defaults that changed between 0.4.0 and 0.5.1."""
 
 from prime_configs.core.tables import NONE
+from prime_configs.releases.history.dating import LATER
 from prime_configs.releases.history.defaults import ChangedDefault
 from prime_configs.releases.history.keys import DraftKey
 from prime_configs.releases.history.milestones import ALGORITHMS
@@ -206,6 +207,7 @@ CHANGED_DEFAULTS = (
         "0.5.1",
         keep=lambda orchestrator: {f"{_policy_client(orchestrator)}.{_SESSION_HEADER}": "example_id"},
         when=lambda orchestrator: not _policy_client_has(orchestrator, _SESSION_HEADER),
+        until=Milestone(LATER),
     ),
     ChangedDefault(
         TRAINER + SFT,

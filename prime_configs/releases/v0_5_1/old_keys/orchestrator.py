@@ -5,7 +5,8 @@ from typing import Any
 from prime_configs.core.errors.formatting import shown
 from prime_configs.core.tables import NONE
 from prime_configs.releases.history.keys import DraftKey
-from prime_configs.releases.history.scopes import ENV, EVALUATION_ENV, ORCHESTRATOR
+from prime_configs.releases.history.milestones import EVAL_MAX_TOKENS
+from prime_configs.releases.history.scopes import ENV, EVALUATION_ENV, ORCHESTRATOR, TRAINING_ENV
 from prime_configs.releases.history.steps import Ask, Drop, Move, Respell, rewrite
 from prime_configs.releases.history.trained_model import is_vision_run, policy_name
 
@@ -82,8 +83,11 @@ STEPS = (
     Move(ORCHESTRATOR, "env", "train.env", **_ALIAS),
     Move(ORCHESTRATOR, "sampling", "train.sampling", **_ALIAS),
     Move(ORCHESTRATOR, "train.sampling.max_tokens", "train.sampling.max_completion_tokens", **_ALIAS),
-    Move(ORCHESTRATOR, "eval.sampling.max_tokens", "eval.sampling.max_completion_tokens", **_ALIAS),
-    Move(ENV, "sampling.max_tokens", "sampling.max_completion_tokens", **_ALIAS),
+    Move(
+        ORCHESTRATOR, "eval.sampling.max_tokens", "eval.sampling.max_completion_tokens", until=EVAL_MAX_TOKENS, **_ALIAS
+    ),
+    Move(TRAINING_ENV, "sampling.max_tokens", "sampling.max_completion_tokens", **_ALIAS),
+    Move(EVALUATION_ENV, "sampling.max_tokens", "sampling.max_completion_tokens", until=EVAL_MAX_TOKENS, **_ALIAS),
     Move(ORCHESTRATOR + ENV, "rollouts_per_example", "group_size", **_ALIAS),
     Move(ORCHESTRATOR, "eval.rollouts_per_example", "eval.group_size", **_ALIAS),
     Drop(ORCHESTRATOR, "train.sampling.temperature", values=(NONE,), since="0.5.1", neutral=1.0),

@@ -2,7 +2,7 @@
 
 from prime_configs.core.tables import NONE
 from prime_configs.releases.history.keys import DraftKey
-from prime_configs.releases.history.milestones import TASKSETS
+from prime_configs.releases.history.milestones import TASKSETS, TYPED_RENDERERS
 from prime_configs.releases.history.scopes import ORCHESTRATOR, SFT
 from prime_configs.releases.history.steps import Drop, Move, Respell, rewrite
 from prime_configs.releases.history.trained_model import (
@@ -86,7 +86,7 @@ def _switch_on(switch: DraftKey, renderer: DraftKey) -> None:
         switch.remove()
 
 
-@rewrite(ORCHESTRATOR + SFT, since="0.5.1", when="`renderer` without `name`", summary='add `name = "auto"`')
+@rewrite(ORCHESTRATOR + SFT, since=TYPED_RENDERERS, when="`renderer` without `name`", summary='add `name = "auto"`')
 def nameless_renderer(section: DraftKey) -> None:
     if section["renderer"].is_table and section["renderer.name"].is_missing:
         section["renderer.name"].add("auto", because=section["renderer"])
@@ -94,7 +94,7 @@ def nameless_renderer(section: DraftKey) -> None:
 
 @rewrite(
     ORCHESTRATOR + SFT,
-    since="0.5.1",
+    since=TYPED_RENDERERS,
     when='`renderer.tool_parser` or `renderer.reasoning_parser`, with a name other than `"default"`',
     summary='write `name = "default"` where `"auto"` does not know the model; otherwise delete both',
 )
@@ -113,7 +113,7 @@ def parsers(section: DraftKey) -> None:
 
 @rewrite(
     ORCHESTRATOR,
-    since="0.5.1",
+    since=TYPED_RENDERERS,
     until=TASKSETS,
     when='a model that `"auto"` does not know, outside `training_mode = "sft"`',
     summary='write `renderer.name = "default"`, which uses the chat template. By hand for a vision model',

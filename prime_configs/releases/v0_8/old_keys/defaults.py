@@ -7,6 +7,7 @@ from prime_configs.releases.history.keys import DraftKey
 from prime_configs.releases.history.milestones import (
     AUTO_ATTENTION,
     NCCL_BY_DEFAULT,
+    ONE_OFFLOAD,
     SFT_RENDERERS,
     TASKSETS,
     ZMQ_BY_DEFAULT,
@@ -129,6 +130,15 @@ CHANGED_DEFAULTS = (
         TRAINER + SFT, "model.ac_offloading", '`"None"`', 'on, which overrides `ac = "None"`', "0.7.0", keep=NONE
     ),
     ChangedDefault(TRAINER + SFT, "model.optim_cpu_offload", "`false`", "`true`", "0.7.0", keep=False),
+    ChangedDefault(
+        TRAINER + SFT,
+        "model.offload",
+        'in effect `"none"`',
+        '`"optimizer"`',
+        Milestone("0.7.0"),
+        keep="none",
+        when=lambda trainer: trainer.target_has(ONE_OFFLOAD),
+    ),
     ChangedDefault(
         TRAINER, _CHUNK_SIZE, '`"disabled"` (in 0.4.0, 2048 vocabulary rows)', "`1024`", "0.7.0", keep=_unchunked
     ),

@@ -3,14 +3,14 @@
 from prime_configs.core.tables import NONE
 from prime_configs.releases.history.keys import DraftKey
 from prime_configs.releases.history.milestones import AGENT_RUNTIMES, AGENTS, SOURCES, TASKSETS
-from prime_configs.releases.history.revisions import Milestone
+from prime_configs.releases.history.revisions import Milestone, gains
 from prime_configs.releases.history.scopes import ENV, ORCHESTRATOR
 from prime_configs.releases.history.steps import Drop, Move, Respell, rewrite
 
 _LEGACY_KEYS = ("id", "args", "extra_env_kwargs")
 _JUDGES = ("taskset.task.judge", "taskset.task.judges.*")
 _LIMITS = ("max_turns", "max_input_tokens", "max_output_tokens", "max_total_tokens")
-_OWN_ADDRESSES = Milestone("0.9.0", lambda revision: bool(revision.declared(ENV, "serve.address")))
+_OWN_ADDRESSES = Milestone("0.9.0", gains(ENV, "serve.address"))
 _NO_ADDRESS = (
     "0.8 reaches each source on 127.0.0.1, at env_server_base_port plus its position (training first), "
     "and rl starts those servers; a separate server must listen there"
@@ -196,8 +196,8 @@ def address(env: DraftKey) -> None:
 
 STEPS = (
     default_id,
-    Move(ORCHESTRATOR, "train.env", "train.source", since="0.8.0"),
-    Move(ORCHESTRATOR, "eval.env", "eval.source", since="0.8.0"),
+    Move(ORCHESTRATOR, "train.env", "train.source", since=SOURCES, only_lists=True),
+    Move(ORCHESTRATOR, "eval.env", "eval.source", since=SOURCES, only_lists=True),
     legacy_keys,
     judge_prompts,
     Respell(ENV, "harness.id", {"default": "bash"}, since=AGENTS),

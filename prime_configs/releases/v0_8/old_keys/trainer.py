@@ -2,7 +2,7 @@
 
 from prime_configs.core.tables import NONE
 from prime_configs.releases.history.keys import DraftKey
-from prime_configs.releases.history.milestones import AUTO_ATTENTION
+from prime_configs.releases.history.milestones import AUTO_ATTENTION, OWN_MODELS_ONLY
 from prime_configs.releases.history.revisions import Milestone, lacks
 from prime_configs.releases.history.scopes import EVERYWHERE, SFT, TRAINER
 from prime_configs.releases.history.steps import Ask, Drop, Respell, rewrite
@@ -68,6 +68,7 @@ def optimizer_offload(section: DraftKey) -> None:
 @rewrite(
     TRAINER + SFT,
     since="0.8.0",
+    until=OWN_MODELS_ONLY,
     when='a vision model; `model.cp` above 1 with `model.impl = "hf"`',
     summary='By hand: vision training needs `impl = "custom"`, and `cp_style = "ulysses"` when `cp` is above 1; '
     '`"hf"` has no context parallelism',
