@@ -52,7 +52,7 @@ def test_help_does_without_pydantic(words):
         ("validate old.toml --ignore no-efect", "did you mean no-effect?"),
         ("show old.toml new.toml", "write @ before each"),
         ("--strict validate old.toml", "prime-configs validate --strict"),
-        ("validate uv run eval @ old.toml", "none of prime-rl's entry points"),
+        ("validate uv run score @ old.toml", "none of prime-rl's entry points"),
         ("validate ''", "a path is empty"),
         ("show old.toml --partial", "--partial is an option of validate"),
         ("explain old.toml trainer.optim.lr", "--key trainer.optim.lr"),

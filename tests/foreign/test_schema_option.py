@@ -164,7 +164,7 @@ def test_an_override_that_its_omegaconf_reads_differently_gets_a_warning(run, wr
         pytest.param(
             "Config.from_words(parse_known_args())", "python main.py --mode a", ["trainer.epoch"], id="own options"
         ),
-        pytest.param("class Other(Config): pass", "python main.py", [None], id="a program with another class"),
+        pytest.param("class Other(Config): pass", "python main.py", [], id="a program with another class"),
     ],
 )
 def test_a_script_has_the_launches_of_programs_that_load_the_class(run, write, program, command, paths):

@@ -98,6 +98,10 @@ def launch_line(words: Sequence[str], workspace: Workspace) -> LaunchLine:
     lines = launch_lines(words, workspace)
     if not lines:
         raise UsageError("there is no launch in this script")
+    if all(line.skipped for line in lines) and (note := lines[0].skipped):
+        advice = note.hint or "paste the command that it comes to"
+        raise UsageError(printable(f"{note.file}:{note.line}: {note.message}; {advice}"))
+    lines = [line for line in lines if not line.skipped]
     if len(lines) > 1:
         places = [str(line.shell.place) for line in lines[:5] if line.shell and line.shell.script.file]
         where = f" ({printable(listed(places, 'and'))})" if places else ""
@@ -164,9 +168,11 @@ def _launches(text: str, file: str | None, workspace: Workspace, project: Projec
     if cls or (project and workspace.dialect_of(project) == "hydra"):
         from prime_configs.checking.inputs.python_programs import program_launches
 
-        return [LaunchLine(launch.words, None, launch) for launch in program_launches(script, cls)]
-    kinds = workspace.entry_points_of(project)
-    return [LaunchLine(launch.words, launch.kind, launch) for launch in script.launches(kinds)]
+        launches = program_launches(script, cls)
+    else:
+        launches = script.launches(workspace.entry_points_of(project))
+    # Text in quotes that is no launch may still be a launch line, such as 'a.toml @ b.toml'.
+    return [LaunchLine(one.words, one.kind, one, one.skipped) for one in launches if file or not one.skipped]
 
 
 def _whole_lines(words: Sequence[str], workspace: Workspace) -> list[LaunchLine]:
@@ -177,7 +183,7 @@ def _whole_lines(words: Sequence[str], workspace: Workspace) -> list[LaunchLine]
         return [line.adding([word for word in words[1:] if word != "--"]) for line in lines]
     if words[0].startswith("@") or words[0].endswith(tuple(FORMATS)):
         return []
-    if _is_a_file_name(words[0]) and not (os.path.isfile(words[0]) and "/bin/" in words[0]):
+    if _is_a_file_name(words[0]) and not (os.path.isfile(words[0]) and re.search(r"/bin/|\.py$", words[0])):
         return []  # A folder may well be called sft.
 
     from prime_configs.stacks.prime_rl.entry_points import find_entry_point
@@ -186,7 +192,7 @@ def _whole_lines(words: Sequence[str], workspace: Workspace) -> list[LaunchLine]
         from prime_configs.loading.dialects.hydra.command_line import program_in
 
         if (start := program_in(words)) is not None:
-            return [LaunchLine([word for word in words[start + 1 + (words[start] == "-m") :] if word != "--"])]
+            return [LaunchLine([word for word in words[start + 1 + words[start].startswith("-") :] if word != "--"])]
     entry = find_entry_point(words, workspace.entry_points_of())
     return [LaunchLine([word for word in words[entry.position + 1 :] if word != "--"], entry.kind)] if entry else []
 

@@ -9,25 +9,45 @@ from prime_configs.checking.inputs.scripts import Script, ScriptLaunch
 from prime_configs.core.errors.diagnostic import ConfigError
 from prime_configs.loading.dialects.hydra.command_line import HYDRA_OPTIONS, program_in
 from prime_configs.loading.dialects.hydra.search_path import find_module
-from prime_configs.loading.flags.parser import label
 from prime_configs.loading.formats.text_files import read_text
 from prime_configs.loading.loader import gather
+from prime_configs.loading.shell.commands import Command
 from prime_configs.loading.shell.tokens import UNKNOWN
 from prime_configs.loading.shell.variables import Word
 from prime_configs.loading.stack import Stack
+
+_LIKE_A_LAUNCH = r"(\.py|(^|python\S* )\0) \w+=|(\0|\.py|\.sh|\.sbatch|\.\w+=\S*) (\S+ )*\+*\w+\.[\w.]+="
+"""An override right after a Python program; or a dotted one after a script, an unknown word or another such."""
 
 
 def program_launches(script: Script, cls: str | None) -> Iterator[ScriptLaunch]:
     """Each command that runs a program which loads the class `cls` or, without one, has `@hydra.main` in it.
 
-    Raises ConfigError if the text is not valid shell.
+    Any other command with overrides is a launch that is skipped. Raises ConfigError if the text is not valid shell.
     """
     sign = r"hydra\.main" if cls is None else rf"\b{re.escape(cls)}\.from_\w+\(|\bcli\(\s*{re.escape(cls)}\b"
-    for command in script.commands() if re.search(r"-m\s|\.py\b", script.text) else ():
-        if (start := program_in([word.text for word in command.words])) is not None:
-            launch = (_ProgramLaunch if cls else _HydraLaunch)(script, command, None, command.words[start:], set())
-            if re.search(sign, launch.source):
-                yield launch
+
+    def launch_of(command: Command, made: set[str]) -> ScriptLaunch | None:
+        texts = [word.text for word in command.words]
+        if (start := program_in(texts)) is None:
+            is_like_one = re.search(_LIKE_A_LAUNCH, " ".join(text.replace(" ", "") for text in texts))
+            return ScriptLaunch(script, command, None, None, made) if is_like_one else None
+        launch = (_ProgramLaunch if cls else _HydraLaunch)(script, command, None, command.words[start:], made)
+        if re.search(sign, launch.source):
+            return launch
+        if not any(re.match(r"\+*\w[\w./@]*=|--config-", text) for text in texts[start:]):
+            return None
+        program = command.words[start + texts[start].startswith("-")]
+        if launch.source:
+            launch.skip(f"this program has no {f'{cls}.from_... or cli({cls})' if cls else '@hydra.main'}", program)
+        else:
+            launch.skip(
+                "this program cannot be found", program, "run this in the folder from which the job is launched"
+            )
+        return launch
+
+    if re.search(r"python|-m\s|--module|\.py\b|\w\.\w+=", script.text):
+        yield from script.found_by(launch_of)
 
 
 class _ProgramLaunch(ScriptLaunch):
@@ -45,11 +65,13 @@ class _ProgramLaunch(ScriptLaunch):
 
     def _read_program(self, words: Sequence[Word]) -> tuple[Word, str | None, Sequence[Word]]:
         """The program's word and file, and its arguments."""
-        is_module = words[0].text == "-m"
+        is_module = words[0].text in ("-m", "--module")
         program, *arguments = words[is_module:]
-        file = find_module(program.text, ".py") if is_module else self._find(program.text)
+        file = find_module(program.text, ".py") if is_module else self._find(program.text.removeprefix(f"{UNKNOWN}/"))
         with contextlib.suppress(ConfigError):
-            self.source = read_text(file).text if file else ""
+            self.source = read_text(file).text if file and UNKNOWN not in file else ""
+        if UNKNOWN in program.text:
+            self._note(program, f"this is taken to be {file}")
         return program, file, arguments
 
 
@@ -59,25 +81,21 @@ class _HydraLaunch(_ProgramLaunch):
         self._add("@", words[0])
         self._add(str(file), program)
         for word in arguments:
-            name, equals, value = word.text.partition("=")
+            name, equals, _ = word.text.partition("=")
             if UNKNOWN not in word.text:
                 self._add(word.text, word)
-            elif self.words[-1] in HYDRA_OPTIONS:
-                self._add_option("", word.text, word)
-            elif name in HYDRA_OPTIONS:
-                self._add_option(name + equals, value, word)
+            elif self.words[-1] in HYDRA_OPTIONS or name in HYDRA_OPTIONS:
+                if not self._add_option(name + equals if name in HYDRA_OPTIONS else "", word):
+                    return self.skip(f"only the shell knows {self._unknown_in(word)}", word)
             elif equals and UNKNOWN not in name:
-                self._add(f"{name}='{self._unknown_in(word)}'", word)
-                self.unknown_values.add(label(self.words[-1:]))
-                self._note(word, f"the value of {name} is not checked")
+                self._add_unknown(name + equals, word, word, quote="'")
             else:
-                self._note(word, "what it adds to the launch is not checked")
+                self._leave_out(word)
             self._note_default(word)
-        if "hydra.main" in self.source and not self.lacks_files and self._has_unknown_choice():
-            self._add_note("only the shell knows the option of a config group, so this launch is not checked", program)
-            self.lacks_files = True
-        if self.lacks_files:
-            self.words.clear()  # Without its config, each override would be of an unknown key.
+        # Without its config, each override would be of an unknown key.
+        if "hydra.main" in self.source and self._has_unknown_choice():
+            self.skip("only the shell knows the option of a config group", program)
+        return None
 
     def _has_unknown_choice(self) -> bool:
         # A group's name has no dot, which spares most launches a second composition.
@@ -86,14 +104,11 @@ class _HydraLaunch(_ProgramLaunch):
         errors = gather(Stack(None, dialect="hydra"), (), self.words).diagnostics
         return any(item.code == "bad-include" and item.origin in self.unknown_values for item in errors)
 
-    def _add_option(self, option: str, value: str, word: Word) -> None:
-        """Add an option of Hydra's whose folder is partly unknown. Of `$ROOT/conf`, the rest may be enough."""
-        known = value.removeprefix(f"{UNKNOWN}/")
-        folder = None if UNKNOWN in known else self._find(known)
-        if folder and os.path.isdir(folder):
-            self._add(option + os.path.abspath(folder), word)
-            self._note(word, f"this is taken to be {folder}")
-        else:
-            self._add(option + value, word)
-            self._note(word, "this launch is not checked")
-            self.lacks_files = True
+    def _add_option(self, option: str, word: Word) -> bool:
+        """Add an option of Hydra's whose folder is partly unknown, if the rest of `$ROOT/conf` is enough to find it."""
+        known = word.text.removeprefix(f"{option}{UNKNOWN}/")
+        if UNKNOWN in known or not ((folder := self._find(known)) and os.path.isdir(folder)):
+            return False
+        self._add(option + os.path.abspath(folder), word)
+        self._note(word, f"this is taken to be {folder}")
+        return True

@@ -3,7 +3,7 @@
 import functools
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import PurePath
@@ -16,13 +16,17 @@ from prime_configs.loading.loader import Policy
 from prime_configs.loading.locate import without_secrets
 from prime_configs.loading.locations import Lines, Location, Span
 from prime_configs.loading.shell.commands import Command, commands_in
+from prime_configs.loading.shell.neighbours import FLAG_OR_OVERRIDE, READERS, cut_off_from, may_make
 from prime_configs.loading.shell.tokens import UNKNOWN, ShellSyntaxError
-from prime_configs.loading.shell.variables import Word
-from prime_configs.stacks.prime_rl.entry_points import find_entry_point
+from prime_configs.loading.shell.variables import Word, default_in
+from prime_configs.stacks.prime_rl.entry_points import COMMON_WORDS, find_entry_point
 
 _LONGEST_FLAG = 40  # In words.
 _AS_WRITTEN = r"""(?:\$\{[^}\n]*\}|\$\([^)\n]*\)|(?<==)"[^"\n]*"|(?<==)'[^'\n]*'|[^\s;&|()<>"'])+"""
 """A word with its variables and its quoted value, from its first character on."""
+_LIKE_A_LAUNCH = r" @ ?(\S*\.toml|\0)( |$)|(^| )({}|(?<!\S)\0) (\S+ )*--\w[\w-]*\.\w"
+"""A config after an @; or a dotted flag after an entry point's name, which goes into the braces, or an unknown word."""
+_NO_PROGRAM = rf"{FLAG_OR_OVERRIDE}|({READERS}|\[\[?|test|for)$"
 
 
 class Script:
@@ -34,20 +38,34 @@ class Script:
 
     def launches(self, kinds: Sequence[str]) -> Iterator["ScriptLaunch"]:
         """Each launch of one of the entry points `kinds`. Raises ConfigError if the text is not valid shell."""
-        if not re.search(rf"\b({'|'.join(map(re.escape, kinds))})\b|prime_rl", self.text):
-            return
-        mentioned: set[str] = set()
-        commands = self.commands()
-        for command, following in zip(commands, [*commands[1:], None], strict=False):
+
+        def launch_of(command: Command, made: set[str]) -> ScriptLaunch | None:
             texts = [word.text for word in command.words]
-            entry = find_entry_point(texts, kinds)
-            if entry and not {"--help", "-h"} & set(texts[entry.position :]):
-                launch = ScriptLaunch(self, command, entry.kind, command.words[entry.position + 1 :], mentioned)
-                if following and re.match(r"--\w|@", following.words[0].text):
-                    launch.warn_of_cut(following.words[0])
+            if entry := find_entry_point(texts, kinds):
+                return ScriptLaunch(self, command, entry.kind, command.words[entry.position + 1 :], made)
+            is_like_one = re.search(_LIKE_A_LAUNCH.format(names), " ".join(text.replace(" ", "") for text in texts))
+            return ScriptLaunch(self, command, None, None, made) if is_like_one else None
+
+        names = "|".join(re.escape(kind) for kind in kinds if kind not in COMMON_WORDS)
+        if re.search(rf"\b({names})\b|prime_rl|\s@|\brun\s", self.text):
+            yield from self.found_by(launch_of)
+
+    def found_by(self, launch_of: Callable[[Command, set[str]], "ScriptLaunch | None"]) -> Iterator["ScriptLaunch"]:
+        """The launch of each command that is one. `launch_of` also gets the paths that may have been made by then."""
+        made: set[str] = set()
+        seen = set()
+        commands = self.commands()
+        first_words = {command.start: command.words[0] for command in commands if command.words}
+        for command in commands:
+            texts = [word.text for word in command.words]
+            is_passed_over = not texts or re.match(_NO_PROGRAM, texts[0]) or {"--help", "prime-configs"} & set(texts)
+            launch = None if is_passed_over else launch_of(command, made)
+            if launch and "-h" not in launch.words and (key := (command.start, launch.kind, *launch.words)) not in seen:
+                seen.add(key)
+                if lost := cut_off_from(command, self.text, first_words):
+                    launch.warn_of_cut(lost)
                 yield launch
-            paths = [text for before, text in zip(["", *texts], texts, strict=False) if not (entry and before == "@")]
-            mentioned.update(map(os.path.normpath, (*paths, *command.redirected_to)))
+            made.update(may_make(command))
 
     def commands(self) -> list[Command]:
         """The script's commands, with variables expanded. Raises ConfigError if the text is not valid shell."""
@@ -69,10 +87,10 @@ class Script:
 
 
 class ScriptLaunch:
-    """One launch in a script. `mentioned` are the words of earlier commands, which may have made a file."""
+    """One launch in a script. `words` is None if it only looks like one. Earlier commands may have `made` paths."""
 
     def __init__(
-        self, script: Script, command: Command, kind: str | None, words: list[Word], mentioned: set[str]
+        self, script: Script, command: Command, kind: str | None, words: list[Word] | None, made: set[str]
     ) -> None:
         self.script, self.kind = script, kind
         self.words: list[str] = []
@@ -81,11 +99,19 @@ class ScriptLaunch:
         """The labels of the flags whose values only the shell knows."""
         self.lacks_files = False
         """The launch may have files that are not among `words`."""
+        self.has_unknown_words = False
+        """It has words such as `"$@"`, which may set any key."""
+        self.skipped: Diagnostic | None = None
+        """The note that says why it cannot be followed, if it cannot."""
         self.notes: list[Diagnostic] = []
-        self._command, self._mentioned = command, mentioned
+        self._command, self._made = command, made
         self._sources: list[Word] = []
-        self._read(words)
-        if script.file and (end := script.text.find("\r\n", command.start, command.end + 1)) >= 0:
+        self._defaults: set[str | None] = {None}
+        if words is None:
+            self.skip("what this command runs cannot be told", command.words[0])
+        else:
+            self._read(words)
+        if script.file and (end := script.text.find("\r\n", command.start, command.end + 2)) >= 0:
             message = "this line ends in CRLF, which sbatch refuses, and the shell takes for part of the last word"
             location = script.location(Span(end - 1, end)).details()
             self.notes.append(Diagnostic("warning", "encoding", message, hint="save it with LF line ends", **location))
@@ -121,16 +147,16 @@ class ScriptLaunch:
         return replace(item, **location._replace(origin=item.origin).details())
 
     def warn_of_cut(self, lost: Word) -> None:
-        """Warn that the flag or @ `lost` starts the next command, although it was meant for this one."""
+        """Warn that `lost` starts the next command, although it was meant for this one."""
         message = "the launch ends before this, so the shell takes it for a command of its own"
         hint = "end each line above it in a backslash, with no blank after it and no comment between"
         self.notes.append(Diagnostic("warning", "launch-line", message, hint=hint, **self._location_of(lost).details()))
 
     def _read(self, words: Sequence[Word]) -> None:
-        has_unknown_words = follows_unknown_word = False
+        follows_unknown_word = False
         for word in words:
             text, last = word.text, self.words[-1] if self.words else ""
-            if follows_unknown_word and not text.startswith(("--", "@")) and UNKNOWN not in text:
+            if follows_unknown_word and not re.match(FLAG_OR_OVERRIDE, text) and UNKNOWN not in text:
                 continue  # The value of a flag whose name is not known.
             follows_unknown_word = False
             is_value = _awaits_value(last) and not text.startswith("--")
@@ -143,10 +169,10 @@ class ScriptLaunch:
             elif flag := re.match(r"[\w.-]+=", text):
                 self._add_unknown(flag[0], word, word)
             else:
-                has_unknown_words = follows_unknown_word = True
-                self._note(word, "what it adds to the launch is not checked")
+                follows_unknown_word = True
+                self._leave_out(word)
             self._note_default(word)
-        self.lacks_files |= has_unknown_words and not any(word.startswith("@") for word in self.words)
+        self.lacks_files |= self.has_unknown_words and not any(word.startswith("@") for word in self.words)
 
     def _read_file(self, word: Word, prefix: str) -> None:
         name = word.text.removeprefix(prefix)
@@ -160,9 +186,9 @@ class ScriptLaunch:
         if self.words and _awaits_value(self.words[-1]):
             del self.words[-1], self._sources[-1]  # The section that the file was for.
         if UNKNOWN in name:
-            self._note(word, "this file is not checked")
+            self._note(word, "this file is not checked", name.replace(UNKNOWN, self._unknown_in(word), 1))
         else:
-            self._add_note(f"only the shell can find {name}, so it is not checked", word)
+            self.notes.append(self._note_at(word, f"only the shell can find {name}, so it is not checked", name))
 
     def _find(self, name: str) -> str | None:
         """The path of a file that the launch names. None if it may be made later, or lie on another machine.
@@ -179,7 +205,7 @@ class ScriptLaunch:
         path = PurePath(os.path.normpath(name))
         missing = {str(part) for part in (path, *path.parents) if not exists(str(part))}
         is_elsewhere = len(missing) > 1 if path.is_absolute() else not (self._command.folder and folders)
-        if is_elsewhere or missing & self._mentioned:
+        if is_elsewhere or missing & self._made:
             return None
         return os.path.normpath(os.path.join(folders[0] if folders else ".", name))
 
@@ -187,28 +213,43 @@ class ScriptLaunch:
         self.words.append(text)
         self._sources.append(source)
 
-    def _add_unknown(self, flag: str, source: Word, value: Word) -> None:
+    def _add_unknown(self, flag: str, source: Word, value: Word, quote: str = "") -> None:
         """Add a flag whose value only the shell knows. Its key is still checked, and its section switched on."""
-        self._add(flag + self._unknown_in(value), source)
+        self._add(flag + quote + self._unknown_in(value) + quote, source)
         self.unknown_values.add(label(self.words[-1:]))
-        self._note(value, f"the value of {flag[:-1]} is not checked")
+        self._note(value, f"the value of {flag[:-1]} is not checked", flag[:-1])
+
+    def _leave_out(self, word: Word) -> None:
+        self.has_unknown_words = True
+        self._note(word, "what it adds to the launch is not checked", self._unknown_in(word))
+
+    def skip(self, reason: str, word: Word, hint: str | None = None) -> None:
+        """Give up on the launch, with one note in place of all that there was to say of its words."""
+        self.skipped = replace(self._note_at(word, f"{reason}, so this launch is not checked", "the launch"), hint=hint)
+        self.words, self.notes, self.lacks_files = [], [], True
 
     def _unknown_in(self, word: Word) -> str:
         """The first thing in the word that only the shell knows, by name."""
-        offset = next(item.offset for item in word.characters if item.value == UNKNOWN)
-        name = re.compile(r"\$\{?(\w+|[@*])").match(self.script.text, offset)
-        return f"${name[1]}" if name else "$(...)"
+        unknown = next(item for item in word.characters if item.value == UNKNOWN)
+        name = re.compile(r"\$\{?(\w+|[@*])").match(self.script.text, unknown.offset)
+        if unknown.default_of or name:
+            return f"${unknown.default_of or (name and name[1])}"
+        return {"~": "$HOME", "$": "$(...)", "`": "$(...)", "<": "<(...)"}.get(self.script.text[unknown.offset], "{}")
 
-    def _note(self, word: Word, consequence: str) -> None:
-        self._add_note(f"only the shell knows {self._unknown_in(word)}, so {consequence}", word)
+    def _note(self, word: Word, consequence: str, unchecked: str | None = None) -> None:
+        message = f"only the shell knows {self._unknown_in(word)}, so {consequence}"
+        self.notes.append(self._note_at(word, message, unchecked))
 
     def _note_default(self, word: Word) -> None:
-        if name := next(filter(None, (item.default_of for item in word.characters)), None):
-            self._add_note(f"${name} may be set from outside; its default is checked", word)
+        name = default_in(item for item in word.characters if item.value != UNKNOWN)
+        if name not in self._defaults:
+            self._defaults.add(name)
+            self.notes.append(self._note_at(word, f"${name} may be set from outside; its default is checked"))
 
-    def _add_note(self, message: str, word: Word) -> None:
-        location = self._location_of(word)._replace(excerpt=None)
-        self.notes.append(Diagnostic("note", "shell-value", self.script.secrets.mask(message), **location.details()))
+    def _note_at(self, word: Word, message: str, unchecked: str | None = None) -> Diagnostic:
+        location, mask = self._location_of(word)._replace(excerpt=None), self.script.secrets.mask
+        unchecked = unchecked and mask(unchecked.replace(UNKNOWN, "..."))
+        return Diagnostic("note", "shell-value", mask(message), unchecked=unchecked, **location.details())
 
     def _location_of(self, word: Word) -> Location:
         text, start = self.script.text, word.offset

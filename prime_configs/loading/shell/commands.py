@@ -124,7 +124,7 @@ class _Reader:
         if words and (texts[0] not in self._functions or "uv" in texts):
             folder = variables.values["PWD"][0].text if variables.values["PWD"] else UNKNOWN
             files = [word.text for word, item in zip(targets, redirections, strict=True) if ">" in item.operator]
-            end = max(self._scanner.offset - 1, raw[0].offset)
+            end = max(word.offset + len(word.source) for word in (*raw, *(item.target for item in redirections)))
             yield Command(words, None if UNKNOWN in folder else folder, files, raw[0].offset, end)
         if any(os.path.basename(text) in _SHELL_RUNNERS for text in texts) and texts[0] not in ("echo", "printf"):
             for word in (word for word in (*words, *targets) if re.search(r"\s", word.text)):

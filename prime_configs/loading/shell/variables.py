@@ -107,3 +107,8 @@ class Variables:
             words = words[-1:]
         chosen = words if variable.all_items else words[:1]
         return [[item._replace(is_quoted=False) for item in word.characters] for word in chosen]
+
+
+def default_in(value: Iterable[Character]) -> str | None:
+    """A variable from outside that could change the text."""
+    return next((item.default_of for item in value if item.default_of), None)

@@ -13,6 +13,7 @@ from prime_configs.loading.dialects.hydra.syntax import Override, parse_override
 from prime_configs.loading.flags.parser import CommandLine, RootFile, Setting, label, require_words
 from prime_configs.loading.formats.text_files import read_text
 from prime_configs.loading.layers import FORMATS
+from prime_configs.loading.shell.wrappers import RUNS_PYTHON, program_positions
 from prime_configs.loading.stack import Stack
 
 HYDRA_OPTIONS = {
@@ -23,7 +24,7 @@ HYDRA_OPTIONS = {
     "-cn": "--config-name",
     "-cd": "--config-dir",
 }
-_RUNNER = r"python[\d.]*|torchrun|torch\.distributed\.run"
+_MODULE = ("-m", "--module")
 _LEFT_OUT = {
     "--multirun": "check one run at a time, or use prime-configs sweep",
     "-m": "check one run at a time, or use prime-configs sweep",
@@ -36,17 +37,14 @@ _LEFT_OUT = {
 
 def program_in(command: Sequence[str]) -> int | None:
     """Where `-m MODULE` or `SCRIPT.py` stands in a command that runs Python, behind any wrappers and their options."""
-    names = [os.path.basename(word) for word in command]
-    runners = (
-        at for at, name in enumerate(names) if re.fullmatch(_RUNNER, name) or names[at : at + 2] == ["uv", "run"]
-    )
-    start = next(runners, len(command)) if command and command[0] not in ("echo", "printf") else len(command)
-    for at in range(start + 1, len(command)):
-        if command[at] == "-m":
-            if command[at + 1 :] and not re.fullmatch(_RUNNER, command[at + 1]):
-                return at
-        elif command[at].endswith(".py") and "=" not in command[at]:
+    runs_python = False
+    for at, is_certain in program_positions(command):
+        word, following = command[at], command[at + 1 : at + 2]
+        if word in _MODULE and runs_python and following and not re.fullmatch(RUNS_PYTHON, following[0]):
             return at
+        if word.endswith(".py") and "=" not in word and (is_certain or runs_python):
+            return at
+        runs_python |= bool(re.fullmatch(RUNS_PYTHON, os.path.basename(word))) or (is_certain and word == "\0")
     return None
 
 
@@ -54,7 +52,7 @@ def is_hydra_line(words: Sequence[str]) -> bool:
     """Whether the words start as only the command line of a Hydra program does."""
     if not words or words[0].endswith(tuple(FORMATS)) or words[0] == "@":
         return False
-    return words[0] == "-m" or words[0].partition("=")[0] in HYDRA_OPTIONS or program_in(words) is not None
+    return words[0] == "-m" or words[0].partition("=")[0] in HYDRA_OPTIONS or bool(program_in(words))
 
 
 class Words:
@@ -87,7 +85,7 @@ class Words:
             self._add_file((word, value := self._value_of(word)), value)
         elif word.startswith("@") or (not equals and word.endswith((*FORMATS, ".py"))):
             self._add_file((word,), word.removeprefix("@"))
-        elif word == "-m" and not self._line.items and self._words and re.fullmatch(r"[\w.]+", self._words[0]):
+        elif word in _MODULE and not self._line.items and self._words and re.fullmatch(r"[\w.]+", self._words[0]):
             module = self._words.popleft()
             if not (file := find_module(module, ".py")):
                 hint = "run this in the folder from which the job is launched"
