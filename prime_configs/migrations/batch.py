@@ -1,6 +1,7 @@
 """Migrates files together with their bases and overlays, and writes them."""
 
 import contextlib
+import functools
 import glob
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -20,7 +21,8 @@ from prime_configs.loading.flags.parser import Setting
 from prime_configs.loading.formats.text_files import TextFile, read_text
 from prime_configs.loading.layers import Document, Layer
 from prime_configs.loading.markers import base_files, bases_of, declares_base, is_marked_partial
-from prime_configs.loading.saving.atomic import replaceable, write_atomically
+from prime_configs.loading.saving.atomic import replaceable
+from prime_configs.loading.saving.together import undo_unfinished_writes, write_together
 from prime_configs.loading.stack import Stack
 from prime_configs.migrations.file_result import FileResult
 from prime_configs.migrations.migrator import Migrator
@@ -48,6 +50,7 @@ class Batch:
     ) -> None:
         self._workspace, self._request, self._progress, self._migrator = workspace, request, progress, Migrator()
         self._files: dict[str, tuple[TextFile, Document]] = {}
+        self._settle = functools.cache(undo_unfinished_writes)
         self.results: dict[str, FileResult] = {}
         """By the real path of each file; the flags have an empty one."""
         self.families: dict[str, frozenset[str]] = {}
@@ -78,26 +81,37 @@ class Batch:
         self._migrate_chains([*declared, *self._other_overlays([documents])], kind)
 
     def write(self) -> None:
-        """Replace the migrated files. None of a family is written unless all of it can be."""
-        due = [real for real, result in self.results.items() if real and result.outcome == "migrated"]
-        for write in (False, True):
-            for real in due:
-                result, (file, _) = self.results[real], self._files[real]
-                blocking = (self.results[other] for other in sorted(self.families[real]) if other in self.results)
-                result.waits_for = next(
-                    (other.file for other in blocking if other.outcome in ("manual", "failed")), None
-                )
-                try:
-                    if not write:
-                        replaceable(result.file)
-                    elif result.migration and not result.waits_for:
-                        write_atomically(
-                            result.file, file.byte_order_mark + result.migration.text.encode(file.encoding)
-                        )
-                        result.written = True
-                except OSError as error:
-                    message = f"the file cannot be replaced: {(error.strerror or str(error)).lower()}"
-                    result.errors = (Diagnostic("error", "unwritable-file", message, file=result.file),)
+        """Replace the migrated files in one go. If that fails, each family that is not to blame is tried by itself."""
+        due = {real: result for real, result in self.results.items() if real and result.outcome == "migrated"}
+        for result in due.values():
+            with self._failure_recorded():
+                replaceable(result.file)
+        for group in (due.keys(), *dict.fromkeys(self.families.values())):
+            ready = {real: due[real] for real in sorted(group) if real in due and self._obstacle_to(real) is None}
+            with self._failure_recorded():
+                write_together({result.file: self._contents(real) for real, result in ready.items()})
+                for real in ready:
+                    due.pop(real).written = True
+        for real, result in due.items():
+            result.waits_for = self._obstacle_to(real)
+
+    def _obstacle_to(self, real: str) -> str | None:
+        family = (self.results[other] for other in sorted(self.families[real]) if other in self.results)
+        return next((other.file for other in family if other.outcome in ("manual", "failed")), None)
+
+    def _contents(self, real: str) -> tuple[bytes, bytes]:
+        file, migration = self._files[real][0], self.results[real].migration
+        old, new = (file.byte_order_mark + (each or file).text.encode(file.encoding) for each in (file, migration))
+        return old, new
+
+    @contextlib.contextmanager
+    def _failure_recorded(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            result = self.results[os.path.realpath(error.filename)]
+            message = f"the file cannot be replaced: {str(error.strerror).lower()}"
+            result.errors = (Diagnostic("error", "unwritable-file", message, file=result.file),)
 
     def _migrate_chains(self, chains: Sequence[Sequence[Document]], kind: str | None) -> None:
         # Longest first, so that a base gets its kind from the whole config.
@@ -190,6 +204,7 @@ class Batch:
         if (real := os.path.realpath(path)) not in self._files:
             if path == STANDARD_INPUT and self._request.will_write:
                 raise UsageError("--write cannot replace standard input; without it, the changes are printed")
+            self._settle(os.path.dirname(real), only_look=not self._request.will_write)
             document = read_config(path)
             file = TextFile(document.text, "utf-8", b"") if path == STANDARD_INPUT else read_text(path)
             self._files[real] = file, document

@@ -19,13 +19,7 @@ def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
     target = os.path.realpath(path)
     temporary = os.path.join(os.path.dirname(target), f".{os.urandom(8).hex()}.tmp")
     try:
-        with open(temporary, "xb") as file:
-            if old:
-                _copy_owner(old, temporary)
-                os.chmod(temporary, stat.S_IMODE(old.st_mode))
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
+        create_like(old, temporary, content)
         os.replace(temporary, target)
     except BaseException as error:
         with contextlib.suppress(OSError):
@@ -33,11 +27,29 @@ def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
         if isinstance(error, OSError):
             raise type(error)(error.errno, error.strerror, os.fspath(path)) from None
         raise
+    warn_of_split_link(path, old)
+
+
+def create_like(old: os.stat_result | None, path: str | os.PathLike[str], content: bytes) -> None:
+    """Write a new file to the disk, with the mode and the owner of the file that it is to replace."""
+    with open(path, "xb") as file:
+        if old:
+            # Only root may give a file away, but anyone may give it to a group of theirs.
+            for owner, group in ((-1, old.st_gid), (old.st_uid, -1)) if hasattr(os, "chown") else ():
+                with contextlib.suppress(OSError):
+                    os.chown(path, owner, group)
+            os.chmod(path, stat.S_IMODE(old.st_mode))
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def warn_of_split_link(path: str | os.PathLike[str], old: os.stat_result | None) -> None:
     if old and old.st_nlink > 1:
         message = "this file was a hard link, and is now a file of its own; its other names keep the old content"
         hint = "link them again with ln -f, or use symbolic links, which are written through"
         warning = Diagnostic("warning", "split-link", message, file=os.fspath(path), hint=hint)
-        warnings.warn(ConfigWarning(warning), stacklevel=3)
+        warnings.warn(ConfigWarning(warning), stacklevel=4)
 
 
 def replaceable(path: str | os.PathLike[str]) -> os.stat_result | None:
@@ -54,11 +66,3 @@ def replaceable(path: str | os.PathLike[str]) -> os.stat_result | None:
     if not (status.st_mode & 0o222 and os.access(path, os.W_OK)):
         raise PermissionError(errno.EACCES, "It has no write permission", os.fspath(path))
     return status
-
-
-def _copy_owner(old: os.stat_result, path: str) -> None:
-    """Only root may give a file away, but anyone may give it to a group of theirs."""
-    if hasattr(os, "chown"):
-        for owner, group in ((-1, old.st_gid), (old.st_uid, -1)):
-            with contextlib.suppress(OSError):
-                os.chown(path, owner, group)
