@@ -74,7 +74,7 @@ class Batch:
         stack = max(map(launch.stack, schemas), key=_known_flags)
         if errors := [item for item in stack.diagnostics if item.severity == "error"]:
             raise ConfigError(errors)
-        self._migrate(stack.layers, kind, is_partial=launch.is_marked_partial)
+        self._migrate(stack.layers, self._options(stack.layers, kind, is_partial=launch.is_marked_partial))
         documents = [layer.document for layer in stack.layers if layer.document and not layer.at]
         # An overlay is also launched on just the bases that it declares.
         declared = [self._chain(str(item.file), is_named=False) for item in documents if declares_base(item.text)]
@@ -116,12 +116,18 @@ class Batch:
     def _migrate_chains(self, chains: Sequence[Sequence[Document]], kind: str | None) -> None:
         # Longest first, so that a base gets its kind from the whole config.
         for chain in self._progress(sorted(filter(None, chains), key=len, reverse=True)):
-            self._migrate(list(map(Layer.of, chain)), kind, is_partial=is_marked_partial(chain[0].text))
+            layers = list(map(Layer.of, chain))
+            options = self._options(layers, kind, is_partial=is_marked_partial(chain[0].text))
+            try:
+                self._migrate(layers, options)
+            except ConfigError as error:  # Such as for a kind that the target lacks.
+                file = str(chain[-1].file)
+                self._fail(file, [replace(item, file=item.file or file) for item in error.diagnostics])
 
-    def _migrate(self, layers: Sequence[Layer], kind: str | None, *, is_partial: bool) -> None:
+    def _options(self, layers: Sequence[Layer], kind: str | None, *, is_partial: bool) -> Options:
         workspace, settings, request = self._workspace, self._workspace.settings, self._request
-        documents = [layer.document for layer in layers if layer.document]
-        project = workspace.projects.of(documents[-1].file)
+        project = workspace.projects.of([layer.document.file for layer in layers if layer.document][-1])
+        may_be_completed = is_partial and settings.partial is None
         is_partial = is_partial or (project.partial and len(layers) == 1)
         partial = (is_partial or None) if settings.partial is None else settings.partial
         keep_defaults = project.keep_defaults if request.keep_defaults is None else request.keep_defaults
@@ -134,12 +140,11 @@ class Batch:
             source = find_source(checkout.release if checkout else written_for, target)
         except ConfigError as error:
             raise UsageError(f"--from: {error.diagnostics[0].message}") from None
-        migrations = self._migrator.migrate(
-            layers, Options(target, source, checked_kind(kind, pin), partial, keep_defaults, allowed)
-        )
+        return Options(target, source, checked_kind(kind, pin), partial, keep_defaults, allowed, may_be_completed)
 
-        members = []
-        for document, migration in zip([*documents, None], migrations, strict=False):
+    def _migrate(self, layers: Sequence[Layer], options: Options) -> None:
+        members, documents = [], [layer.document for layer in layers if layer.document]
+        for document, migration in zip([*documents, None], self._migrator.migrate(layers, options), strict=False):
             name, old_text = (document.file or "", document.text) if document else ("", "")
             manual = tuple(map(_with_own_option, with_overlay_hint(migration.manual)))
             members.append(name and os.path.realpath(name))

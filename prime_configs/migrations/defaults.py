@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from prime_configs.core.engine.resolve import resolve_table
 from prime_configs.core.errors.finding import Finding
 from prime_configs.core.errors.formatting import listed, shown, shown_key
-from prime_configs.core.paths import KeyPath, pattern_of
+from prime_configs.core.paths import KeyPath, pattern_of, with_value
+from prime_configs.core.tables import plain
 from prime_configs.migrations.overlay import resolved_values
-from prime_configs.releases.history.draft import Draft
+from prime_configs.releases.history.draft import Draft, described
 from prime_configs.releases.history.keys import DraftKey
 from prime_configs.releases.history.revisions import VERSIONS, Milestone
 from prime_configs.releases.history.versions import defaults_between
@@ -37,17 +39,40 @@ def changed_defaults(draft: Draft, allow_keys: tuple[KeyPath, ...]) -> Iterator[
 
 
 def keep_defaults(draft: Draft, allow_keys: tuple[KeyPath, ...]) -> Iterator[Finding]:
-    """Writes the old values. Asks for the version if a default may have changed before the config was written."""
-    unknown = []
-    for reliance in _reliances(draft, allow_keys):
-        for key, value in reliance.old_values:
-            if reliance.is_certain:
-                key.add(value, because=key)
+    """Writes the old values that the target accepts.
+
+    Asks for the version if a default may have changed before the config was written.
+    """
+    unknown: list[DraftKey] = []
+    for _, _, values, is_certain in _reliances(draft, allow_keys):
+        if not is_certain:
+            unknown += [key for key, _ in values]
+            continue
+        # Some are only accepted together, such as the transports of the trainer and of the orchestrator.
+        is_refused = bool(values and _refusal(draft, values, allow_keys))
+        for key, value in values:
+            if is_refused and (reason := _refusal(draft, [(key, value)], allow_keys)):
+                message = f"{described(key.path, value)} cannot be kept: {reason}"
+                draft.warnings.append(Finding("warning", "changes-run", message, key.written_at))
             else:
-                unknown.append(key)
+                key.add(value, because=key)
     if unknown:
         message = f"the keys do not tell which default of {shown_key(unknown[0].path)} this was written for"
         yield Finding("error", "manual", message, (), "name the version that you ran with --from")
+
+
+def _refusal(draft: Draft, values: Sequence[tuple[DraftKey, Any]], allow_keys: tuple[KeyPath, ...]) -> str | None:
+    """The first error that these values would add to those of the draft."""
+
+    def errors(table: dict[str, Any]) -> list[str]:
+        findings = resolve_table(draft.target.schema(draft.kind), table, allowed_keys=allow_keys).findings
+        return [finding.message for finding in findings if finding.severity == "error"]
+
+    table = plain(draft.table)
+    for key, value in values:
+        table = with_value(table, key.path, value)
+    known = errors(plain(draft.table)) if (found := errors(table)) else []
+    return next((message for message in found if message not in known), None)
 
 
 def _reliances(draft: Draft, allow_keys: tuple[KeyPath, ...]) -> Iterator[_Reliance]:

@@ -38,10 +38,11 @@ def migrate(
     if isinstance(bases, str):
         raise TypeError("bases is a list of texts")
     documents = [*(_parsed(base, f"<base {index}>") for index, base in enumerate(bases, 1)), _parsed(text, "<string>")]
-    partial = is_marked_partial(documents[0].text) or declares_base(documents[0].text) or partial
+    partial = declares_base(documents[0].text) or partial
+    marked = not partial and is_marked_partial(documents[0].text)
     target, allowed = find_target(to), tuple(map(as_path, allow_keys))
     source = find_source(written_for, target)
-    options = Options(target, source, kind, partial, keep_defaults, allowed, presumes_whole=True)
+    options = Options(target, source, kind, marked or partial, keep_defaults, allowed, marked, presumes_whole=True)
     *lower, migration = Migrator().migrate([Layer.of(document) for document in documents], options)
     return replace(
         migration,

@@ -13,18 +13,20 @@ from prime_configs.core.paths import ABSENT, KeyPath, leaves, lookup, starts_wit
 from prime_configs.core.tables import plain
 from prime_configs.loading.layers import Document, Layer
 from prime_configs.loading.locate import in_reading_order, locate
+from prime_configs.loading.markers import is_marked_partial
 from prime_configs.loading.stack import Stack
 from prime_configs.migrations import report
 from prime_configs.migrations.defaults import changed_defaults, keep_defaults
 from prime_configs.migrations.options import Migration, Options
 from prime_configs.migrations.overlay import Overlay, merge_of, merged, resolved_values
+from prime_configs.migrations.shared_overlay import SharedOverlay
 from prime_configs.migrations.texts import file_text, flags_text
+from prime_configs.migrations.wholeness import looks_whole, what_is_lacking
 from prime_configs.releases import KINDS, RELEASES
 from prime_configs.releases.history.draft import Draft, WrittenFor, same
 from prime_configs.releases.history.keys import DraftKey
-from prime_configs.releases.history.revisions import VERSIONS, Revision
-from prime_configs.releases.history.trained_model import policy_key
-from prime_configs.releases.history.versions import apply_steps
+from prime_configs.releases.history.revisions import Revision, number
+from prime_configs.releases.history.versions import apply_steps, steps_between
 from prime_configs.releases.history.written_for import infer_source
 
 _SAY_IF_OVERLAY = (
@@ -44,6 +46,13 @@ class _Outcome(NamedTuple):
     """The files that it was fitted to."""
 
 
+class _OnPartialBase(Draft):
+    """A base that is migrated as a part keeps its neutral values, so the whole run has to keep them too."""
+
+    def fits_other_bases(self, index: int) -> bool:
+        return True
+
+
 class Migrator:
     """Migrates launches. A file that several share is migrated for the first, and the later ones are fitted to it.
 
@@ -56,6 +65,7 @@ class Migrator:
     def migrate(self, layers: Sequence[Layer], options: Options) -> list[Migration]:
         """Migrate a launch: a result for each file, weakest first, then one for any flags. Raises ConfigError."""
         launch = _Launch(layers, options)
+        layers = launch.layers
         groups = [[layer] for layer in layers if layer.document] + [[layer for layer in layers if not layer.document]]
         outcomes: list[_Outcome] = []
         for group in filter(None, groups):
@@ -75,27 +85,28 @@ class _Launch:
     """The layers of one launch, which are added to `stack` and migrated from the bottom up."""
 
     def __init__(self, layers: Sequence[Layer], options: Options) -> None:
-        self._layers, self._options = layers, options
+        self._options, self._shared = options, [SharedOverlay.of(top, layers[:i]) for i, top in enumerate(layers)]
+        self.layers = [shared.own if shared else layer for shared, layer in zip(self._shared, layers, strict=True)]
         whole, target = merge_of(layers), options.target
         name = next((layer.document.file or "" for layer in layers if layer.document and not layer.at), "")
         self._detection = Detection(options.kind) if options.kind else _detect_kind(whole, name, target)
         self._kind = self._detection.kind
         self.stack = Stack(target.schema(self._kind))
-        self._source = WrittenFor(options.source, options.source) if options.source else self._infer(whole)
+        self._dates = [infer_source(merge_of([layer]), self._kind, target) for layer in layers]
 
     def migrate_top(self, own: list[Layer], lower: list[_Outcome]) -> _Outcome:
         """Migrate the layers `own`, which were added last. `lower` is what became of those below."""
         options, document = self._options, own[0].document
-        first, is_last = len(self.stack.layers) - len(own), own[-1] is self._layers[-1]
-        draft = self._draft(self._kind, first, partial=bool(options.partial))
-        is_whole = not draft.partial and (is_last or _looks_whole(draft))
+        first, is_last = len(self.stack.layers) - len(own), own[-1] is self.layers[-1]
+        draft = self._top_draft(first)
+        is_whole = not draft.partial and (is_last or looks_whole(draft))
         manual = list(keep_defaults(draft, options.allow_keys)) if options.keep_defaults and is_whole else []
         defaults = list(changed_defaults(draft, options.allow_keys)) if is_whole else []
         manual += report.open_points(draft, options.allow_keys, partial=not is_whole)
-        presumption: list[Finding] = []
-        if options.partial is None and len(self._layers) == 1 and not manual:
-            if options.presumes_whole or _looks_whole(draft):
-                presumption = self._taken_as_whole(draft)
+        caveats: list[Finding] = []
+        if options.partial is None and len(self.layers) == 1 and not manual:
+            if options.presumes_whole or looks_whole(draft):
+                caveats = self._taken_as_whole(draft)
             else:
                 draft, manual = self._as_overlay_too(draft)
         if doubt := self._doubt_about_kind(draft, first):
@@ -107,13 +118,17 @@ class _Launch:
             manual += overlay.unproven()
         text, obstacles = _text_of(own, overlay.table, draft)
         changes = [*report.changes(draft, overlay.table), *overlay.notes, *report.unknown_base(draft)]
+        if (shared := self._shared[first]) and not (manual or obstacles):
+            alone = plain(self._part([shared.written]).table)
+            if not (manual := self._conflicts(shared, overlay.table, alone)):
+                text, caveats = shared.recorded(text, overlay.table, alone)
         migration = Migration(
             text,
             self._kind,
-            changes=(*self._located(changes, lower), *self._located(presumption)),
+            changes=(*self._located(changes, lower), *self._located(caveats)),
             manual=self._located([*manual, *obstacles], lower),
             defaults=self._located(defaults, lower),
-            written_for=self._source.oldest.name,
+            written_for=draft.source.oldest.name,
         )
         return _Outcome(migration, overlay.table)
 
@@ -122,29 +137,51 @@ class _Launch:
         needed = self.migrate_top(own, lower)
         manual = needed.migration.manual
         if not (manual or same(needed.table, earlier.table)):
-            draft = self._draft(self._kind, 0, partial=bool(self._options.partial))
+            draft = self._top_draft(len(self.stack.layers) - len(own))
             tables = (merged(*(outcome.table for outcome in (*lower, top))) for top in (needed, earlier))
             wanted, got = (resolved_values(draft, table, self._options.allow_keys) for table in tables)
             if wanted is None or not same(wanted, got):
-                files = listed((str(layer.document.file) for layer in self._layers[:-1] if layer.document), "and")
+                files = listed((str(layer.document.file) for layer in self.layers[:-1] if layer.document), "and")
                 message = f"this file needs other values on {files} than in the other launch that it is part of"
                 hint = "migrate it on these bases alone, and give the other launch a file of its own"
                 manual = self._located([Finding("error", "manual", message, next(leaves(own[0].value))[0], hint)])
         return earlier._replace(migration=replace(earlier.migration, manual=earlier.migration.manual or manual))
 
-    def _infer(self, table: dict[str, Any]) -> WrittenFor:
-        return infer_source(table, self._kind, self._options.target)
+    def _written_for(self) -> WrittenFor:
+        """The versions that the layers so far allow. An overlay that may have been migrated elsewhere has no say."""
+        if source := self._options.source:
+            return WrittenFor(source, source)
+        dates, target = self._dates[: len(self.stack.layers)], self._options.target
+        heard = (date for i, date in enumerate(dates) if not self._shared[i] or steps_between(date.newest, target))
+        oldest = max((d.oldest for d in heard if not _is_newer([d], dates)), key=_order, default=dates[0].oldest)
+        ends = (date.newest for date in self._dates if _order(date.newest) >= _order(oldest))
+        return WrittenFor(oldest, min(ends, key=_order))
+
+    def _top_draft(self, first: int) -> Draft:
+        """The draft of the layers so far. On a base that is marked partial, an unmarked file may complete the run."""
+        options, files = self._options, [layer.document.text for layer in self.stack.layers if layer.document]
+        draft = self._draft(self._kind, first, partial=bool(options.partial))
+        is_completed = options.may_be_completed and not is_marked_partial(files[-1]) and looks_whole(draft)
+        return self._draft(self._kind, first, partial=False) if is_completed else draft
 
     def _draft(self, kind: str, first: int, *, partial: bool) -> Draft:
-        layers, on_newer_base = list(self.stack.layers), False
-        if first:
-            base, own = self._infer(merge_of(layers[:first])).oldest, self._infer(merge_of(layers[first:])).newest
-            on_newer_base = VERSIONS.index(base.name) > VERSIONS.index(own.name)
-        target, source = self._options.target, self._source
-        draft = Draft(
-            self.stack.merged, kind, target, source=source, partial=partial, layers=layers, on_newer_base=on_newer_base
-        )
+        layers, cls = list(self.stack.layers), _OnPartialBase if self._options.partial else Draft
+        draft = cls(self.stack.merged, kind, self._options.target, source=self._written_for(), partial=partial)
+        draft.layers, draft.on_newer_base = layers, _is_newer(self._dates[:first], self._dates[first : len(layers)])
         return apply_steps(draft)
+
+    def _part(self, layers: Sequence[Layer]) -> Draft:
+        """The draft of some layers, on an unknown base."""
+        target, source = self._options.target, self._written_for()
+        return apply_steps(Draft(merge_of(layers), self._kind, target, source=source, partial=True, layers=layers))
+
+    def _conflicts(self, shared: SharedOverlay, needed: dict[str, Any], alone: dict[str, Any]) -> list[Finding]:
+        *below, _ = layers = self.stack.layers
+        if not _is_newer([self._dates[len(below)]], self._dates[: len(below)]):
+            return shared.conflicts(needed, alone, []) if shared.fitted_elsewhere else []
+        # A question that the overlay adds is about an old key whose successor it has, perhaps from another base.
+        asked, before = self._part(layers).questions, self._part(below).questions
+        return shared.conflicts(needed, alone, [asked[key].cause for key in asked if key not in before])
 
     def _taken_as_whole(self, whole: Draft) -> list[Finding]:
         overlay = self._draft(self._kind, 0, partial=True)
@@ -163,7 +200,7 @@ class _Launch:
             if same(*(resolved_values(whole, draft.table, allowed) for draft in (whole, overlay))):
                 return overlay, []
         message = (
-            f"this file may be an overlay, as it lacks {_what_is_lacking(whole)}; an overlay is migrated differently"
+            f"this file may be an overlay, as it lacks {what_is_lacking(whole)}; an overlay is migrated differently"
         )
         return overlay, [Finding("error", "manual", message, _first_difference(whole, overlay), _SAY_IF_OVERLAY)]
 
@@ -173,7 +210,7 @@ class _Launch:
         drafts = (draft if kind == self._kind else self._draft(kind, first, partial=True) for kind in among)
         if any(other.changes or other.questions for other in drafts):
             message = f"the keys fit {listed(among, 'and')} alike, and the kind decides what becomes of them"
-        elif not self._options.kind and len(self._layers) == 1 and draft.original and not draft.table:
+        elif not self._options.kind and len(self.layers) == 1 and draft.original and not draft.table:
             message = f"as a config of the kind {self._kind}, this file would be left empty"
         else:
             return None
@@ -192,12 +229,21 @@ class _Launch:
         return in_reading_order(diagnostics, stack)
 
 
+def _order(version: Revision) -> tuple[int, ...]:
+    return number(version.name)
+
+
+def _is_newer(some: Sequence[WrittenFor], others: Sequence[WrittenFor]) -> bool:
+    return any(_order(one.oldest) > _order(other.newest) for one in some for other in others)
+
+
 def _detect_kind(table: dict[str, Any], file_name: str, target: Revision) -> Detection:
     """The kind of an old table. One that only the target has counts if the target takes the keys as they are."""
     own = detect_kind(table, file_name, [target.release]) if target.version is None else None
     if own and own.kind not in KINDS and resolve_table(target.schema(own.kind), plain(table), verdict_only=True).ok:
         return own
-    return detect_kind(table, file_name, dict.fromkeys([*RELEASES.values(), target.release]))
+    has_every_kind = KINDS.keys() <= set(target.kinds)
+    return detect_kind(table, file_name, dict.fromkeys([*RELEASES.values(), *[target.release] * has_every_kind]))
 
 
 def _text_of(own: list[Layer], table: dict[str, Any], draft: Draft) -> tuple[str, list[Finding]]:
@@ -231,21 +277,3 @@ def _first_difference(whole: Draft, overlay: Draft) -> KeyPath:
         differing = (path for path, value in leaves(one.table) if not same(value, lookup(other.table, path)))
         causes += [DraftKey(one, path).written_at for path in differing]
     return next(filter(None, causes), ())
-
-
-def _what_is_lacking(draft: Draft) -> str | None:
-    """What a config that is launched by itself would name."""
-    top = DraftKey(draft)
-    orchestrator = top["orchestrator"] if draft.kind == "rl" else top
-    # Up to 0.6 there was a default training env, so a file with every other part may still be whole.
-    has_envs = orchestrator["train"].envs() or (orchestrator["eval"].envs() and top["inference"].is_table)
-    if draft.kind in ("rl", "orchestrator") and not has_envs:
-        return "training envs"
-    if draft.kind == "sft" and not top["data"].exists:
-        return "data"
-    has_model = policy_key(orchestrator) or top["vllm.model"].exists or draft.kind == "env-server"
-    return None if has_model else "a model's name"
-
-
-def _looks_whole(draft: Draft) -> bool:
-    return _what_is_lacking(draft) is None and (draft.kind != "rl" or "trainer" in draft.table)

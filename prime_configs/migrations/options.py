@@ -38,6 +38,8 @@ class Options(NamedTuple):
     """The lowest layer is itself an overlay. With None, that is not known."""
     keep_defaults: bool = False
     allow_keys: tuple[KeyPath, ...] = ()
+    may_be_completed: bool = False
+    """`partial` only comes from the lowest file's marker, so an overlay on it may be a whole run."""
     presumes_whole: bool = False
     """Where `partial` is None, a file that lacks a part of a whole config is taken to be whole too."""
 

@@ -198,6 +198,35 @@ def test_no_file_of_a_family_is_written_unless_all_can_be(run, obstacle):
     assert "rl.toml: not written, as it goes together with over.toml" in output
 
 
+def test_an_overlay_on_a_partial_base_keeps_the_defaults_of_its_run(run):
+    base = "# prime-configs: partial\norchestrator.train.sampling.min_tokens = 0\n" + MODEL
+    write(rl=base, over="# prime-configs: base rl.toml\norchestrator.train.env = [{ id = 'a' }]\n")
+    assert "model.attn" not in run("over.toml", "--from", "0.7", "--partial")[1]
+    assert "model.attn" in run("over.toml", "--from", "0.7")[1]
+    assert run("over.toml", "--from", "0.7", "--keep-defaults", "--write")[0] == 0
+    base, overlay = Path("rl.toml").read_text(), Path("over.toml").read_text()
+    assert ("min_tokens" in base, "attn" in base, "min_tokens" in overlay, "attn" in overlay) == (
+        True,
+        False,
+        False,
+        True,
+    )
+
+
+@pytest.mark.slow
+def test_a_file_of_a_kind_that_the_target_lacks_fails_alone(run):
+    os.mkdir("runs")
+    tuning = "data.type = 'fake'\nmax_steps = 5\n"
+    write(
+        **{"runs/sft": tuning, "runs/more": "# prime-configs: base sft.toml\nmax_steps = 6\n", "runs/infer": "seed = 1"}
+    )
+    write(**{"runs/rl": "[trainer]\n[[orchestrator.train.env]]\ntaskset.id = 'counting'\n"})
+    status, output = run("runs", "--write", "--to", str(Path(__file__).parents[1] / "checkouts/miniature"))
+    assert (status, "4 files: 3 failed, 1 migrated" in output) == (1, True)
+    assert 'runs/more.toml: error[unknown-kind]: the kind must be rl or evals, not "sft"' in output
+    assert "source" in Path("runs/rl.toml").read_text()
+
+
 def test_a_base_that_is_not_there(run):
     write(over=OVERLAY)
     status, output = run("over.toml", "--write")

@@ -143,6 +143,20 @@ def test_what_is_said_of_a_base_is_not_said_again():
     assert (result.text, result.changes, result.defaults) == ("max_steps = 5\n", (), ())
 
 
+PARTIAL = "# prime-configs: partial\n"
+ENVS = BASE.removeprefix(MODEL)
+
+
+@pytest.mark.parametrize(
+    ("overlay", "options", "is_whole"),
+    [(ENVS, {}, True), ("max_steps = 5", {}, False), (PARTIAL + ENVS, {}, False), (ENVS, {"partial": True}, False)],
+    ids=["whole", "incomplete", "marked", "said"],
+)
+def test_an_overlay_that_completes_a_partial_base_is_a_whole_run(overlay, options, is_whole):
+    result = migrate(overlay, "0.8", bases=[PARTIAL + MODEL], written_for="0.7", **options)
+    assert (any("model.attn" in item.message for item in result.defaults), result.manual) == (is_whole, ())
+
+
 def test_a_text_that_names_a_base_which_is_not_given_is_partial():
     result = migrate("# prime-configs: base rl.toml\ntrainer.model.fp8 = false\n", "0.8")
     assert "quantization" in result.text

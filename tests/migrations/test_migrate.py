@@ -210,6 +210,15 @@ def test_a_kept_default_is_a_change_and_no_longer_a_default():
     assert (len(result.changes), result.defaults) == (2, ())
 
 
+def test_a_default_that_the_target_would_refuse_is_not_kept():
+    text = "[trainer.rollout_transport]\ntype = 'zmq'\n[orchestrator]\n"
+    result = migrate(text, "0.8", written_for="0.7", partial=False, keep_defaults=True)
+    (warning,) = (item for item in result.changes if item.severity == "warning")
+    assert warning.message.startswith('orchestrator.rollout_transport.type = "filesystem" cannot be kept: the parts')
+    assert (result.manual, "filesystem" in result.text, "flash_attention_2" in result.text) == ((), False, True)
+    assert [item.message.partition(":")[0] for item in result.defaults] == ["orchestrator.rollout_transport.type"]
+
+
 def test_defaults_are_kept_only_if_the_keys_leave_no_doubt_about_them():
     (error,) = migrate("model.fp8 = true", "0.8", "trainer", keep_defaults=True).manual
     assert "--from" in error.hint
