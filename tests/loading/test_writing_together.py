@@ -63,7 +63,7 @@ def test_a_file_that_changed_after_it_was_read_stops_them_all():
 def test_a_signal_that_would_end_the_process_undoes_the_write_first(monkeypatch, number):
     before_renaming(monkeypatch, "c.toml", lambda: signal.getsignal(number)(number, None))
     handler = signal.signal(number, signal.SIG_DFL)
-    with pytest.raises(SystemExit, match=str(128 + number)):
+    with pytest.raises(KeyboardInterrupt):
         write_together(CHANGES)
     assert (contents(), signal.signal(number, handler)) == (dict.fromkeys(NAMES, "old"), signal.SIG_DFL)
 

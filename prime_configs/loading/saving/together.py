@@ -7,6 +7,7 @@ by the next run.
 
 import contextlib
 import errno
+import glob
 import json
 import os
 import signal
@@ -35,7 +36,8 @@ def write_together(contents: Mapping[str, tuple[bytes, bytes]]) -> None:
     with _signals_raised():
         try:
             with _locked(journal, "x") as listing:
-                print(json.dumps(checksums), file=listing, flush=True)
+                json.dump(checksums, listing)
+                listing.flush()
                 for index, (path, file) in enumerate(files.items()):
                     if not (pointer := file.with_name(journal.name)).exists():
                         pointer.write_text(json.dumps(os.path.relpath(journal, file.parent)))
@@ -55,14 +57,14 @@ def write_together(contents: Mapping[str, tuple[bytes, bytes]]) -> None:
 
 def undo_unfinished_writes(folder: str, *, only_look: bool = False) -> None:
     """Undo each write to a folder that was cut short. Raises ConfigError for one that stays, as with `only_look`."""
-    for journal in list(Path(folder).resolve().glob(".prime-configs-*.undo")):
+    for journal in glob.glob(f"{glob.escape(os.path.realpath(folder))}/.prime-configs-*.undo"):
         try:
             if only_look:
                 raise OSError(errno.EBUSY, "run the command that wrote them again; it starts by undoing that write")
-            _settle(journal)
+            _settle(Path(journal))
         except OSError as error:
             message = "a write was cut short, so only some of the files that belong together may be changed"
-            raise ConfigError.of("unwritable-file", message, file=str(journal), hint=error.strerror) from None
+            raise ConfigError.of("unwritable-file", message, file=journal, hint=error.strerror) from None
 
 
 def _settle(journal: Path) -> None:
@@ -109,10 +111,10 @@ def _locked(journal: Path, mode: str) -> Iterator[IO[str]]:
 
 @contextlib.contextmanager
 def _signals_raised() -> Iterator[None]:
-    """Make `kill` and a closed terminal unwind the stack, as Ctrl-C does."""
+    """Make `kill` and a closed terminal raise KeyboardInterrupt, as Ctrl-C does."""
     is_allowed = threading.current_thread() is threading.main_thread()
     with contextlib.ExitStack() as handlers:
         for number in signal.Signals if is_allowed else ():
             if number.name in ("SIGTERM", "SIGHUP", "SIGQUIT") and signal.getsignal(number) is signal.SIG_DFL:
-                handlers.callback(signal.signal, number, signal.signal(number, lambda got, _: sys.exit(128 + got)))
+                handlers.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
         yield
