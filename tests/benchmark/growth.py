@@ -45,6 +45,12 @@ MISTAKES = {
 }
 
 
+def functions(count):
+    """A script whose functions each have variables and a branch, and are each called."""
+    function = 'V{0}=0\nstep{0}() {{\n  local n=$1\n  if [ -n "$n" ]; then V{0}=$((n + 1)); fi\n}}\nstep{0} 1\n'
+    return "".join(map(function.format, range(count))) + "uv run inference\n"
+
+
 def written(folder, name, text):
     path = Path(folder, name)
     path.parent.mkdir(exist_ok=True)
@@ -65,6 +71,7 @@ def scaling(file):
         found = {
             "files": (["validate", f"files{count}", "--release", "0.5.1"], 0),
             "environments": (["validate", tables, "--release", "0.5.1"], 0),
+            "functions in a script": (["validate", written(f"script{count}", "job.sh", functions(count))], 0),
             "inline environments, migrated": (["migrate", inline, "--to", "0.8"], 0),
         }
         for number, (shape, (name, text)) in enumerate(MISTAKES.items()):

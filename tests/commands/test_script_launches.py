@@ -40,10 +40,24 @@ def unchecked(results):
         "apptainer exec a.sif ./train.py",
         "ray job submit -- python -m train",
         'if [ "${UV:-1}" = 1 ]; then RUN=(uv run python); else RUN=(python); fi; "${RUN[@]}" -m train',
+        'if command -v uv; then RUN=(uv run train.py); else RUN=(python train.py); fi; srun "${RUN[@]}"',
     ],
 )
 def test_a_python_program_is_found_behind_what_starts_it(results, start):
     assert problems(results(f"{start} epochz=5", "--dialect hydra")) == [("unknown-key", 1)]
+
+
+def test_each_command_that_a_branch_may_have_chosen_is_checked(results):
+    script = f'case $1 in\n a) CMD="{RL} --nope 1";;\n b) CMD="uv run sft --nope 1";;\n *) exit 1\nesac\neval "$CMD"'
+    assert problems(results(script)) == [("unknown-key", 2), ("unknown-key", 3)]
+
+
+def test_the_defaults_choose_the_values_and_every_branch_is_checked(results):
+    script = f'if [ -n "$BIG" ]; then\n N=8; {RL} --nope 1\nelse N=$((5 * 3)); fi\n{RL} --orchestrator.batch-size $N'
+    first, second = results(f"{script} --orchestrator.group-size 4")
+    assert problems([first]) == [("unknown-key", 2)]
+    assert not second["ok"]
+    assert "$BIG may be set from outside; its default is checked" in [item["message"] for item in second["diagnostics"]]
 
 
 @pytest.mark.parametrize(
@@ -113,10 +127,19 @@ def test_reading_a_file_does_not_make_it(results, before):
     ("script", "what"),
     [
         ("cp team/made.toml .\nuv run rl @ made.toml", ["made.toml"]),
+        ("{ echo; } > made.toml\nuv run rl @ made.toml", ["made.toml"]),
         ("python make.py --out=made.toml\nuv run rl @ made.toml", ["made.toml"]),
         ("[ -f made.toml ] && uv run rl @ made.toml", ["made.toml"]),
+        ("uv run rl @ ${C:-~/rl.toml}", ["$HOME/rl.toml"]),
+        ('C="${1:-}"\nuv run rl @ "$C"', ["$1"]),
         (f'{RL} --wandb.name "$NAME" $EXTRA_ARGS', ["--wandb.name", "$EXTRA_ARGS"]),
+        (f'A=()\n[ -n "$N" ] && A+=(--max-steps $N)\n{RL} "${{A[@]}}"', ["$N"]),
         (f"{RL} --max-steps ${{N:-5}}", []),
+        (f"seq 3 | xargs -I{{}} {RL} --max-steps {{}}", ["--max-steps"]),
+        (f"seq 3 | xargs -I % sh -c '{RL} --max-steps %'", ["--max-steps"]),
+        (f"seq 3 | xargs -n1 {RL} --max-steps", ["--max-steps"]),
+        (f"parallel {RL} --max-steps {{1}} --seq-len {{2}} ::: 1 ::: 2", ["--max-steps", "--seq-len"]),
+        ("parallel 'uv run rl @ {}' ::: *.toml", ["{}"]),
     ],
 )
 def test_what_only_the_shell_knows_is_named_and_is_no_error(results, script, what):

@@ -6,12 +6,15 @@ from typing import NamedTuple
 
 UNKNOWN = "\0"
 """Stands for text that only the shell can know. No real word can hold it."""
+END = "\1"
+"""Ends each item in the value of an array."""
 
 _BLANKS = r"(?:[ \t\r]|\\\r?\n)*(?:#[^\n]*)?"
 _PLAIN = r"[\w./=:,+-]+"
 _REDIRECTION = r"\d*(<<<|<<-?|>>|>\||[<>]&|<>|&>>?|[<>](?!\())[ \t]*"
 _OPERATOR = r";;&?|;&|&&|\|[|&]?|[;&()\n]"
-_BRACED = r"(?P<name>[A-Za-z_]\w*|\d+)(?P<items>\[[@*]\])?(?P<operator>:?[-=?]|(?=\}))"
+_BEFORE_TILDE, _TILDE = r"(\w+\+?=)?", r"~(?![^/\s;&|)}])"
+_BRACED = r"([A-Za-z_]\w*|\d+|[@*#])(?:\[([@*])\])?(:?[-=?+]|(?=\}))"
 
 
 class ShellSyntaxError(Exception):
@@ -25,25 +28,40 @@ class Character(NamedTuple):
     """Where it is written in the script. One that came through a variable is written in the assignment."""
     is_quoted: bool = False
     default_of: str | None = None
-    """The variable, if this is part of the default in `${NAME:-default}`."""
+    """The variable that could change it from outside. With UNKNOWN, there is nothing here unless that is set."""
+    options: "Sequence[Sequence[Character]]" = ()
+    """With UNKNOWN, what each of several branches has put here."""
 
 
 class Variable(NamedTuple):
     name: str
     offset: int
     is_quoted: bool
-    all_items: bool = False
-    """It is `${NAME[@]}`."""
-    default: "Sequence[Character | Variable] | None" = None
-    keeps_default: bool = False
-    """It is `${NAME:=default}`, which also assigns."""
+    items: str | None = None
+    """The @ of `${NAME[@]}`, or a *."""
+    operator: str = ""
+    """Such as the `:-` of `${NAME:-operand}`."""
+    operand: "Sequence[Piece]" = ()
+
+
+class Nested(NamedTuple):
+    """What is inside `$(...)` or `$((...))`."""
+
+    pieces: "Sequence[Piece]"
+    offset: int
+    is_arithmetic: bool = False
+
+
+Piece = Character | Variable | Nested
+Value = Sequence[Character]
 
 
 class RawWord(NamedTuple):
-    pieces: Sequence[Character | Variable]
+    pieces: Sequence[Piece]
     source: str
     """As typed, with its quotes."""
     offset: int
+    end: int
     items: "Sequence[RawWord] | None" = None
     """Those of an array, in `NAME=(a b)`."""
 
@@ -57,26 +75,24 @@ class Redirection(NamedTuple):
 Token = RawWord | Redirection | str
 
 
-def changed_by_arithmetic(expression: str) -> list[str]:
-    changes = re.findall(r"\b([A-Za-z_]\w*)\s*(?:\+\+|--|(?:[-+*/%&|^]|<<|>>)?=(?!=))|(?:\+\+|--)(\w+)", expression)
-    return [before or after for before, after in changes]
+def text_of(value: Value, *, by_default: bool = False) -> str:
+    """With `by_default`, the text when nothing is set from outside."""
+    if by_default:
+        value = [item for item in value if item.value != END and not (item.value == UNKNOWN and item.default_of)]
+    return "".join([item.value for item in value])
 
 
 class Scanner:
-    """`offsets` says where each character of `text` stands in the script, as `text` may be a quoted part of it."""
+    """Scans a script, or the part of one that is given to another shell."""
 
-    def __init__(self, text: str, offsets: Sequence[int]) -> None:
-        self._text, self._offsets = text, offsets
+    def __init__(self, source: Value) -> None:
+        self._text, self._source = text_of(source), source
         self._at = 0
         self._after_here_documents: dict[int, int] = {}
-        self.substitutions: list[tuple[str, Sequence[int]]] = []
-        """The text and offsets of each `$(...)` so far, without those inside another."""
-        self.computed: list[str] = []
-        """The variables that arithmetic has changed so far."""
 
     @property
     def offset(self) -> int:
-        return self._offsets[min(self._at, len(self._offsets) - 1)]
+        return self._source[min(self._at, len(self._source) - 1)].offset
 
     def tokens(self) -> Iterator[Token]:
         while self._take(_BLANKS) and self._at < len(self._text):
@@ -85,7 +101,7 @@ class Scanner:
                 target = self._here_document() if redirection[1] in ("<<", "<<-") else self._word()
                 yield Redirection(redirection[1], target)
             elif self._text.startswith("((", start):
-                self._skip_arithmetic()
+                yield RawWord([self._arithmetic(self.offset)], "((", self._source[start].offset, self.offset)
             elif operator := self._take(_OPERATOR):
                 self._at = self._after_here_documents.get(start, self._at)
                 yield operator[0]
@@ -101,16 +117,16 @@ class Scanner:
         start, offset = self._at, self.offset
         if self._take(r"[<>]\("):
             self._until_parenthesis(offset)
-            return RawWord([Character(UNKNOWN, offset)], "", offset)
+            return RawWord([Character(UNKNOWN, offset)], "", offset, self.offset)
         pieces = self._pieces(" \t\r\n;&|()<>", is_quoted=False)
         source = self._text[start : self._at]
-        if re.fullmatch(r"\w+\+?=", source) and self._take(r"\("):
-            return RawWord(pieces, source, offset, self._until_parenthesis(offset))
-        return RawWord(pieces, source, offset)
+        items = self._until_parenthesis(offset) if re.fullmatch(r"\w+\+?=", source) and self._take(r"\(") else None
+        return RawWord(pieces, source, offset, self._source[self._at - 1].offset + 1, items)
 
-    def _pieces(self, ends: str, *, is_quoted: bool, limit: int | None = None) -> list[Character | Variable]:
+    def _pieces(self, ends: str, *, is_quoted: bool, limit: int | None = None) -> list[Piece]:
         """Reads up to one of `ends`. Quotes leave an empty character behind, since `""` is a word."""
-        pieces: list[Character | Variable] = []
+        pieces: list[Piece] = []
+        start = self._at
         while self._at < (len(self._text) if limit is None else limit) and self._text[self._at] not in ends:
             offset = self.offset
             if plain := self._take(_PLAIN):
@@ -121,8 +137,13 @@ class Scanner:
             elif escaped := self._take(r'\\([$`"\\])' if is_quoted else r"\\(.)"):
                 pieces.append(Character(escaped[1], offset, True))
             elif command := self._take(r"(?s)`((?:[^`\\]|\\.)*)`"):
-                self.substitutions.append(self._part(*command.span(1)))
-                pieces.append(Character(UNKNOWN, offset))
+                pieces.append(Nested(self._source[slice(*command.span(1))], offset))
+            elif (
+                not is_quoted
+                and re.compile(_BEFORE_TILDE).fullmatch(self._text, start, self._at)
+                and self._take(_TILDE)
+            ):
+                pieces.append(Variable("HOME", offset, True))
             elif not is_quoted and self._take(r"(?s)\$'(?:[^'\\]|\\.)*'"):
                 pieces.append(Character(UNKNOWN, offset))
             elif not is_quoted and self._take("'"):
@@ -137,36 +158,31 @@ class Scanner:
 
     def _literal(self, end: int, is_quoted: bool = True) -> list[Character]:
         start, self._at = self._at, max(end, self._at)
-        return [Character(self._text[at], self._offsets[at], is_quoted) for at in range(start, end)]
-
-    def _part(self, start: int, end: int) -> tuple[str, Sequence[int]]:
-        return self._text[start:end], self._offsets[start:end]
+        return [Character(item.value, item.offset, is_quoted, *item[3:]) for item in self._source[start : self._at]]
 
     def _close(self, mark: str, opened_at: int) -> None:
         if not self._take(re.escape(mark)):
             raise ShellSyntaxError(f"the closing {mark} is missing", opened_at)
 
-    def _expansion(self, is_quoted: bool) -> Character | Variable | None:
+    def _expansion(self, is_quoted: bool) -> Piece | None:
         offset = self.offset
         if plain := self._take(r"\$([A-Za-z_]\w*|[\d@*#?$!-])"):
             return Variable(plain[1], offset, is_quoted)
         if self._take(r"\$(?=\(\()"):
-            self._skip_arithmetic()
-        elif self._take(r"\$\("):
-            start, earlier = self._at, len(self.substitutions)
+            return self._arithmetic(offset)
+        if opening := self._take(r"\$\("):
             self._until_parenthesis(offset)
-            self.substitutions[earlier:] = [self._part(start, self._at - 1)]
-        elif self._take(r"\$\{"):
-            braced = self._take(_BRACED)
-            rest = self._pieces("}", is_quoted=is_quoted)
-            self._close("}", offset)
-            if braced:
-                default = rest if braced["operator"].endswith(("-", "=")) else None
-                keeps_default = braced["operator"].endswith("=")
-                return Variable(braced["name"], offset, is_quoted, bool(braced["items"]), default, keeps_default)
-        else:
+            return Nested(self._source[opening.end() : self._at - 1], offset)
+        if not self._take(r"\$\{"):
             return None
-        return Character(UNKNOWN, offset)
+        braced = self._take(_BRACED)
+        operand = self._pieces("}", is_quoted=is_quoted)
+        self._close("}", offset)
+        return (
+            Variable(braced[1], offset, is_quoted, braced[2], braced[3], operand)
+            if braced
+            else Character(UNKNOWN, offset)
+        )
 
     def _until_parenthesis(self, opened_at: int) -> list[RawWord]:
         """The words up to the `)` that closes an open one."""
@@ -177,12 +193,13 @@ class Scanner:
                 return words
         raise ShellSyntaxError("the closing ) is missing", opened_at)
 
-    def _skip_arithmetic(self) -> None:
-        start, opened_at, depth = self._at, self.offset, 0
+    def _arithmetic(self, opened_at: int) -> Nested:
+        start, depth = self._at, 0
         while mark := self._take(r"[^()]*([()])"):
             if not (depth := depth + (1 if mark[1] == "(" else -1)):
-                self.computed += changed_by_arithmetic(self._text[start : self._at])
-                return
+                end, self._at = self._at, start + 2
+                pieces, self._at = self._pieces("", is_quoted=True, limit=end - 2), end
+                return Nested(pieces, opened_at, is_arithmetic=True)
         raise ShellSyntaxError("the closing )) is missing", opened_at)
 
     def _here_document(self) -> RawWord:
@@ -198,4 +215,4 @@ class Scanner:
         is_literal = delimiter != name.source
         pieces = self._literal(last.start()) if is_literal else self._pieces("", is_quoted=True, limit=last.start())
         self._after_here_documents[line_end], self._at = last.end(), resume
-        return RawWord(pieces, "", name.offset)
+        return RawWord(pieces, "", name.offset, name.end)

@@ -1,114 +1,166 @@
 """A script's variables, as far as reading it can tell them, and the words that they expand to."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import contextlib
+import re
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
 
-from prime_configs.loading.shell.tokens import UNKNOWN, Character, RawWord, Variable
+from prime_configs.loading.shell.expressions import calculated, changed_by_arithmetic
+from prime_configs.loading.shell.tokens import END, UNKNOWN, Character, Nested, Piece, Value, Variable, text_of
 
+_ALWAYS_SET = r"HOME|USER|PATH|HOSTNAME|RANDOM|E?UID|OSTYPE|OPTARG|(SLURM|BASH)_\w+|[0?$!-]"
 _LONGEST_VALUE = 100_000  # `A=$A$A` doubles with each line.
+_MOST_OPTIONS = 16
 
 
 class Word(NamedTuple):
     """One argument of a command."""
 
-    characters: Sequence[Character]
+    characters: Value
     offset: int
 
     @property
     def text(self) -> str:
-        return "".join(character.value for character in self.characters)
+        return text_of(self.characters)
 
     @classmethod
-    def unknown(cls, offset: int) -> "Word":
-        return cls([Character(UNKNOWN, offset)], offset)
+    def of(cls, value: Value) -> "Word":
+        characters = [item for item in value if item.value]
+        return cls(characters, (characters or value)[0].offset if value else 0)
 
 
 class Variables:
-    """Each value is a list of words: an array's items, or a single one. What a branch sets is unknown after it."""
+    """`output_of` gives the text of a `$(...)`."""
 
-    def __init__(self) -> None:
-        self.values: dict[str, list[Word]] = {}
-        """A name that is missing here may be set from outside the script."""
-        self._before: list[dict[str, list[Word]]] = []
-        self._after: list[dict[str, list[Word]]] = []
+    def __init__(self, output_of: Callable[[Nested], Value]) -> None:
+        self.values: dict[str, Value] = {"PWD": [Character(".", 0)], "#": [Character("0", 0, default_of="@")]}
+        self.reads: list[str] = []
+        """The name of each variable that has been expanded, in order."""
+        self._branches: list[tuple[dict[str, Value], Container[str]]] = [({}, ())]
+        self._output_of = output_of
 
-    def set(self, name: str, words: list[Word]) -> None:
-        is_too_long = sum(len(word.characters) + 1 for word in words) > _LONGEST_VALUE
-        self.values[name] = [Word.unknown(words[0].offset)] if is_too_long else words
+    def __getitem__(self, name: str) -> Value:
+        doubts = (name in doubted for _, doubted in takewhile(lambda one: name not in one[0], reversed(self._branches)))
+        return [Character(UNKNOWN, 0)] if any(doubts) else self._stored(name)
 
-    def open_block(self) -> None:
-        self._before.append(dict(self.values))
-        self._after.append({})
+    def __setitem__(self, name: str, value: Value) -> None:
+        self._branches[-1][0].setdefault(name, self._stored(name))
+        self.values[name] = value if len(value) <= _LONGEST_VALUE else [Character(UNKNOWN, 0)]
 
-    def next_branch(self) -> None:
-        if not self._before:
-            return
-        before = self._before[-1]
-        for name, words in self.values.items():
-            if words is not (old := before.get(name)):
-                kept = old if old is not None and words[: len(old)] == old else []  # Of an array that only grew.
-                self._after[-1][name] = [*kept, Word.unknown(words[-1].offset if words else 0)]
-        self.values = dict(before)
+    def _stored(self, name: str) -> Value:
+        return self.values.get(name, [Character(UNKNOWN, 0, False, None if re.fullmatch(_ALWAYS_SET, name) else name)])
 
-    def close_block(self) -> None:
-        if self._before:
-            self.next_branch()
-            self._before.pop()
-            self.values |= self._after.pop()
+    def forget(self, names: Iterable[str]) -> None:
+        for name in names:
+            self[name] = [Character(UNKNOWN, 0)]
 
-    def close_subshell(self) -> None:
-        """Nothing that it has set outlives it."""
-        if self._before:
-            self._after.pop()
-            self.values = self._before.pop()
+    @contextlib.contextmanager
+    def branch(self, doubted: Container[str] = ()) -> Iterator[dict[str, Value]]:
+        """What is set inside is taken back, and left in the table. The `doubted` are unknown until they are set."""
+        changes: dict[str, Value] = {}
+        self._branches.append(({}, doubted))
+        try:
+            yield changes
+        finally:
+            for name, old in self._branches.pop()[0].items():
+                changes[name], self.values[name] = self.values[name], old
 
-    def joined(self, pieces: Iterable[Character | Variable]) -> list[Character]:
-        """The text of an assignment, which is not split at blanks."""
-        return [item or Character(" ", 0) for item in self._expanded(pieces, splits=False)]
+    def merge(self, branches: Sequence[dict[str, Value]], unless_set: str | None = None) -> None:
+        """Go on after any one of the branches; or after the first, which runs unless that variable is set."""
+        for name in {name for changes in branches for name in changes}:
+            self[name] = _merged([changes.get(name, self[name]) for changes in branches], unless_set)
 
-    def words(self, raw: RawWord) -> Iterator[Word]:
+    def expanded(self, pieces: Iterable[Piece]) -> list[Character]:
         characters: list[Character] = []
-        for item in (*self._expanded(raw.pieces, splits=True), None):
-            if item is not None:
-                characters.append(item)
-            elif characters:
-                yield Word([character for character in characters if character.value], characters[0].offset)
-                characters = []
-
-    def _expanded(self, pieces: Iterable[Character | Variable], *, splits: bool) -> Iterator[Character | None]:
-        """Yield the characters with variables expanded, and None wherever the shell would split words."""
         for piece in pieces:
-            if isinstance(piece, Character):
-                yield piece
-                continue
-            for index, characters in enumerate(self._items(piece)):
-                yield from [None] * (index > 0)
-                if piece.is_quoted:
-                    yield from [Character("", piece.offset)] * (not characters)
-                for character in characters:
-                    if character.value == UNKNOWN:
-                        yield Character(UNKNOWN, piece.offset)
-                    elif splits and not (piece.is_quoted or character.is_quoted) and character.value.isspace():
-                        yield None
-                    else:
-                        yield character._replace(is_quoted=piece.is_quoted or character.is_quoted)
+            if isinstance(piece, Nested):
+                characters += self._output_of(piece)
+            else:
+                characters += self._of_variable(piece) if isinstance(piece, Variable) else [piece]
+        return characters
 
-    def _items(self, variable: Variable) -> list[Sequence[Character]]:
-        words = self.values.get(variable.name)
-        if variable.default is not None and not any(word.text for word in words or ()):
-            name = variable.name if words is None else None
-            default = [item._replace(default_of=item.default_of or name) for item in self.joined(variable.default)]
-            if variable.keeps_default:
-                self.set(variable.name, [Word(default, variable.offset)])
-            return [default]
-        if words is None:
-            return [Word.unknown(variable.offset).characters]
-        if not variable.all_items and len(words) > 1 and words[-1].text == UNKNOWN:
-            words = words[-1:]
-        chosen = words if variable.all_items else words[:1]
-        return [[item._replace(is_quoted=False) for item in word.characters] for word in chosen]
+    def calculate(self, expression: Value, offset: int) -> Value:
+        """The value of an arithmetic expression, which may also assign."""
+        text = text_of(expression)
+        if assignment := re.fullmatch(r"\s*(\w+)\s*([-+*/%]?)=(?!=)(.*)", text):
+            text = assignment.expand(r"\1\2(\3)" if assignment[2] else r"\3")
+        values = {name: self.expanded([Variable(name, offset, True)]) for name in re.findall(r"\b[A-Za-z_]\w*", text)}
+        number = calculated(text, {name: text_of(value) for name, value in values.items()})
+        default = default_in(item for value in (expression, *values.values()) for item in value)
+        value = _as_default([Character(item, offset) for item in (UNKNOWN if number is None else str(number))], default)
+        self.forget(changed_by_arithmetic(text))
+        if assignment:
+            self[assignment[1]] = value
+        return value
+
+    def _of_variable(self, variable: Variable) -> Value:
+        name, offset, is_quoted, items, operator, operand = variable
+        self.reads.append(name)
+        value = self[name]
+        if not items and text_of(value[-1:]) == END:
+            value = split(value)[0].characters
+        is_missing = not text_of(value, by_default=True) and (bool(value) or ":" in operator)
+        if operator.endswith("?") and is_missing:
+            self[name] = value = [Character(UNKNOWN, 0)]
+        elif operator.endswith("+") and not is_missing and text_of(value) != UNKNOWN:
+            return self.expanded(operand)
+        elif operator.endswith(("-", "=")) and (is_missing or name not in self.values):
+            default = _as_default(self.expanded(operand), name if value else None)
+            value = Word.of(default).characters or value  # An empty default stands for no value.
+            if operator.endswith("="):
+                self[name] = value
+            if text_of(default):
+                return default
+        characters = [Character("", offset, True)] * (is_quoted and (items != "@" or bool(value)))
+        for item in value[:-1] if text_of(value[-1:]) == END else value:
+            if item.value == END:
+                characters += [Character(" ", offset, is_quoted and items == "*"), *characters[:is_quoted]]
+            elif item.value == UNKNOWN:
+                characters.append(Character(UNKNOWN, offset, is_quoted, item.default_of, item.options))
+            else:
+                characters.append(Character(item.value, item.offset, is_quoted, item.default_of))
+        return characters
+
+
+def split(value: Value) -> list[Word]:
+    """An array's items, or else the words between the blanks that are not in quotes."""
+    if ends := [at for at, item in enumerate(value) if item.value == END]:
+        spans = pairwise([-1, *ends, *[len(value)] * (value[-1].value != END)])
+        return [Word(value[start + 1 : end], value[start + 1].offset) for start, end in spans]
+    runs = groupby(value, lambda item: item.value.isspace() and not item.is_quoted)
+    return [Word.of(list(run)) for is_blank, run in runs if not is_blank]
+
+
+def joined(words: Iterable[Word], end: str) -> list[Character]:
+    return [item for word in words for item in (*word.characters, Character(end, word.offset))]
 
 
 def default_in(value: Iterable[Character]) -> str | None:
     """A variable from outside that could change the text."""
     return next((item.default_of for item in value if item.default_of), None)
+
+
+def _as_default(value: Value, name: str | None) -> list[Character]:
+    return [item._replace(default_of=name) if name and item.value != UNKNOWN else item for item in value]
+
+
+def _merged(values: Sequence[Value], unless_set: str | None) -> Value:
+    """The words that all the values start with, and then the rest of the first or else a word that is not known."""
+    texts = list(map(text_of, values))
+    if len(set(texts)) == 1:
+        return values[0] if unless_set else max(values, key=lambda value: text_of(value, by_default=True))
+    gap = END if any(text.endswith(END) for text in texts) else " "
+    columns = zip(*(text.removesuffix(gap).split(gap) if text else [] for text in texts), strict=False)
+    size = sum(len(column[0]) + 1 for column in takewhile(lambda column: len(set(column)) == 1, columns))
+    head, tails = [*values[0], Character(gap, 0)][:size], [value[size:] for value in values]
+    if unless_set and tails[0]:
+        return [*head, *_as_default(tails[0], unless_set)]
+    given = (
+        tail[: -1 if tail[-1].value == END else None]
+        for tail in tails
+        if text_of(tail, by_default=True) and not unless_set
+    )
+    options = [[*option, *tail[1:]] for tail in given for option in tail[0].options or [tail[:1]]]
+    rest = Character(UNKNOWN, 0, False, unless_set, options if len(options) <= _MOST_OPTIONS else ())
+    return [*head, rest, *[Character(END, 0)] * (gap == END)]
