@@ -71,6 +71,8 @@ def detect_kind(
     leader = max(scores, key=scores.__getitem__)
     if all(any(not find_targets(release.schema(leader), path) for path in paths) for release in releases):
         scores = {kind: _count_old_too(kind, releases, paths) for kind in kinds}
+    elif named and all(scores[kind] < scores[leader] for kind in named):  # Its keys may be old, and now another's.
+        scores |= {kind: _count_old_too(kind, releases, paths) for kind in named}
     tied = [kind for kind in kinds if scores[kind] == max(scores.values())]
     if kind := next((kind for kind in named if kind in tied), None):
         return Detection(kind)
@@ -94,7 +96,8 @@ def _count_old_too(kind: str, releases: list[Release], paths: set[KeyPath]) -> i
     from prime_configs.releases.history.messages import was_known
 
     current = {path for path in paths if not (kind in KINDS and was_known(kind, path))}
-    return len(paths - current) + max(_count_known(release.schema(kind), current) for release in releases)
+    schemas = (release.schema(kind) for release in {*releases, *RELEASES.values()} if kind in release.kinds)
+    return len(paths - current) + max(_count_known(cls, current) for cls in schemas)
 
 
 def _count_known(cls: type[BaseConfig], paths: set[KeyPath]) -> int:
