@@ -234,3 +234,18 @@ def test_a_huge_run_still_fits_one_screen():
     assert "[TTTTTTTTTTTTTTTT] x 5000  360000 training" in screen
     assert "34 more" in screen
     assert "orchestrator.train.source.*.sampling.extra_body.top_k = -1  40 entries" in rest
+
+
+@pytest.mark.parametrize(
+    ("key", "choice", "default"),
+    [
+        ("trainer.optim.type", "muon", "adamw"),
+        ("inference.deployment.type", "multi_node", "single_node"),
+        ("orchestrator.post_batch_filters.0.type", "repetition", None),
+    ],
+    ids=["a section", "one that is switched off", "an entry of a list"],
+)
+def test_a_tag_takes_the_choices_of_every_variant(key, choice, default):
+    config = load(schema_for("rl", "0.8"), {"trainer": {"optim": {"type": "sgd"}}, "orchestrator": {}})
+    tag = explain(config, key)
+    assert (f'"{choice}"' in tag.accepts, tag.default, tag.required) == (True, default, default is None)

@@ -13,12 +13,13 @@ from prime_configs.core.schema.descriptions import description_of
 from prime_configs.core.schema.fields import fields_of, walk_keys
 from prime_configs.core.schema.key_lookup import find_targets
 from prime_configs.core.schema.section import Section
-from prime_configs.core.schema.shapes import is_section
+from prime_configs.core.schema.shapes import is_section, tags_of
 from prime_configs.core.schema.type_names import expected, limits
 from prime_configs.launch.run import GpuName, ModelConfigPath, Run
 from prime_configs.tools.config_values import entry_names, own_path, plain_values
 from prime_configs.tools.explain.history import History, Moment
 from prime_configs.tools.explain.origins import Origin, Origins
+from prime_configs.tools.keys.search import implied_tag
 from prime_configs.tools.summary.summary import Summary, summarize
 
 _PART = r"""\[([^\]]*)\]|"([^"]*)"|'([^']*)'|([^.\[]+)"""
@@ -137,7 +138,7 @@ class _Explainer:
             self._origins.traced(path),
             feeds=tuple(dotted(target) for target in self._readers.get(path, ()) if target != path),
             keys=keys,
-            **(self._declaration(holder, path) if is_declared else {}),
+            **(self._declaration(holder, key) if is_declared else {}),
         )
 
     def _declaration(self, cls: type[Section], path: KeyPath) -> dict[str, Any]:
@@ -145,9 +146,20 @@ class _Explainer:
         return {
             "description": description_of(cls, key.name),
             "accepts": ", ".join(filter(None, (expected(key.shape), limits(key.shape)))),
-            "default": None if key.required else self._origins.masker.value(key.default(), path),
+            "default": None if key.required else self._origins.masker.value(key.default(), self._history.base + path),
             "required": key.required,
-        }
+        } | (self._as_a_tag(path) if tags_of(cls, key.name) else {})
+
+    def _as_a_tag(self, path: KeyPath) -> dict[str, Any]:
+        """The choices and the default of a union's tag, since a variant knows only its own. Empty for another key."""
+        depth = max((at for at in range(len(path) - 1) if is_section(type(lookup(self._config, path[:at])))), default=0)
+        owner = type(lookup(self._config, path[:depth]))
+        for union in find_targets(owner, path[depth:-1]):
+            if union.shape.tag == path[-1]:
+                default = None if union.undeclared else implied_tag(owner, union.trail[-1])
+                choices = listed(map(shown, union.shape.variants))
+                return {"accepts": choices, "default": default, "required": default is None}
+        return {}
 
     def _unset(self, typed: KeyPath, key: KeyPath) -> Provenance:
         """The provenance of a key that the schema has but this config lacks, as in a section that is switched off."""
@@ -165,7 +177,7 @@ class _Explainer:
             tag = next((found.shape.tag for found in find_targets(cls, key[:depth]) if found.shape.tag), None)
             why, reason = f"this variant of {shown_key(section)} has no such key", (*section, tag) if tag else section
         origin = Origin(dotted(path), None, "unset", why=why, sources=(self._origins.traced(reason),))
-        return Provenance(dotted(path), None, origin, **self._declaration(owner, (*path[:-1], target.trail[-1].name)))
+        return Provenance(dotted(path), None, origin, **self._declaration(owner, (*key[:-1], target.trail[-1].name)))
 
     def _unknown(self, typed: KeyPath, key: KeyPath, depth: int) -> ConfigError:
         root, holder = type(self._config), lookup(self._config, key[:depth])

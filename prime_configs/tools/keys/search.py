@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from itertools import pairwise, product
+from pathlib import PurePath
 from typing import Any, NamedTuple, get_args
 
 from pydantic_core import to_jsonable_python
@@ -133,13 +134,14 @@ def refuses_none(owner: type[Section], path: KeyPath) -> bool:
     return any(shorthand.refuses_none(owner, path) for shorthand in shorthands if hasattr(shorthand, "refuses_none"))
 
 
-def _implied_tag(step: _Step) -> Any:
+def implied_tag(owner: type[Section], key: Key) -> Any:
     """The tag of a table that gives none: its default's, or one that a shorthand fills in."""
-    filled_in = (getattr(shorthand, "implied_tags", {}) for shorthand in fields_of(step.owner).shorthands)
-    return next((tags[step.key.name] for tags in filled_in if step.key.name in tags), step.key.implied_tag)
+    filled_in = (getattr(shorthand, "implied_tags", {}) for shorthand in fields_of(owner).shorthands)
+    return next((tags[key.name] for tags in filled_in if key.name in tags), key.implied_tag)
 
 
 def _as_data(value: Any, path: KeyPath) -> Any:
+    value = value.as_posix() if isinstance(value, PurePath) else value
     return masked(to_jsonable_python(value, fallback=str, bytes_mode="base64"), path)
 
 
@@ -193,7 +195,7 @@ def _describe(trail: Sequence[_Step]) -> KeyInfo:
     if dotted(path) in variants:
         choices = dict.fromkeys(variants[dotted(path)], description)
         kind, description = "", "Picks the variant, which decides what other keys there are."
-        implied = _implied_tag(trail[-2])
+        implied = implied_tag(trail[-2].owner, trail[-2].key)
         default = ABSENT if implied is None else _as_data(implied, ())
         required = default is ABSENT
     else:
