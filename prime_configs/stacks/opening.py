@@ -27,7 +27,7 @@ class OpenReleases:
 
         from prime_configs.stacks.prime_rl.checkout import Checkout
 
-        return self._current(Checkout, os.fspath(name), imports)
+        return self._current(Checkout, os.fspath(name), imports.with_projects())
 
     def own_schema(self, name: str, imports: Imports) -> Release:
         """The class that `module:Class` or `file.py:Class` names, as it is now. Raises ConfigError."""
