@@ -20,7 +20,7 @@ from prime_configs.core.schema.shapes import Shape, is_section, tags_of
 from prime_configs.core.tables import NONE, tracked
 from prime_configs.foreign.answers import Event, Outcome, Refusal, SourceLine
 from prime_configs.foreign.changes import Change, part_of
-from prime_configs.foreign.mistakes import SELECTORS, BrokenRule, Mistakes, by_suspicion, is_named
+from prime_configs.foreign.mistakes import SELECTORS, BrokenRule, Mistakes, by_suspicion, enclosing_key, is_named
 from prime_configs.foreign.refusals import everything_in
 from prime_configs.foreign.trials import Trials
 
@@ -54,7 +54,8 @@ class Messages:
         for rule in mistakes.doubted:
             message = f"{shown_key(rule.causes[0])} is not checked: its validator {rule.refusal.doubt}"
             hint = _REAL_IMPORTS if "placeholder" in message else None
-            yield self._at_keys(Finding("warning", "not-checked", message, rule.table, hint), rule.causes)
+            finding = Finding("warning", "not-checked", message, (), hint, unchecked=_briefly(rule.causes[0]))
+            yield self._at_keys(finding, rule.causes)
 
     @functools.cached_property
     def _outcome(self) -> Outcome | None:
@@ -69,7 +70,7 @@ class Messages:
         for event in {(event.kind, event.at or event.subject): event for event in events}.values():
             keys = () if event.kind == "stand-in" else self._keys_behind(event)
             if event.kind != "stand-in" and (keys or event.kind != "untyped"):  # A default needs no check.
-                yield self._at_keys(_event_finding(event), keys)
+                yield self._at_keys(_event_finding(event, keys), keys)
 
     def _corrections(self, mistakes: Mistakes) -> Iterator[tuple[KeyPath, KeyPath, Any]]:
         """Each typo in a table's name or in what chooses a class, with the key and the value that were meant."""
@@ -110,8 +111,8 @@ class Messages:
         if finding.error_type != UNKNOWN_KEY or finding.code != "unknown-key" or finding.mentions:
             return finding
         above, name = finding.path[:-1], finding.path[-1]
-        section = lookup(self._config, above)
-        if lookup(self._config, finding.path) is not ABSENT:  # A dataclass's field with `init=False`.
+        section: Any = lookup(self._config, above) if self._is_as_chosen(above) else ABSENT
+        if lookup(section, (name,)) is not ABSENT:  # A dataclass's field with `init=False`.
             return finding._replace(hint=f"{type(section).__name__} works it out by itself, so delete it")
         for path in _keys_named(name, section, above):
             if not self._is_declared(path):
@@ -125,18 +126,29 @@ class Messages:
 
     def _declaration(self, path: KeyPath) -> tuple[Any, Shape | None]:
         """The class of the table that has the key, and what the key can hold."""
-        depth = next(depth for depth in range(len(path) - 1, -1, -1) if depth == 0 or self._is_a_section(path[:depth]))
-        # Their object tells the class best, since a validator may have chosen a subclass.
-        root = type(lookup(self._config, path[:depth])) if depth else self._cls
+        known = ((depth, cls) for depth in range(len(path) - 1, 0, -1) if (cls := self._class_at(path[:depth])))
+        depth, root = next(known, (0, self._cls))
         rest, data = path[depth:], lookup(self._given, path[:depth])
         holder = next(iter(find_targets(root, rest[:-1], data)), None)
         implied = holder.trail[-1].implied_tag if holder and holder.trail and not holder.undeclared else None
         section = variant_of(holder.shape, lookup(data, rest[:-1]), implied) if holder else None
         return section, next((target.shape for target in find_targets(root, rest, data)), None)
 
-    def _is_a_section(self, path: KeyPath) -> bool:
-        """Whether their code built a section from the table that is written at `path`."""
-        return is_section(type(lookup(self._config, path))) and isinstance(lookup(self._accepted, path), dict)
+    def _class_at(self, path: KeyPath) -> Any:
+        """The class that their code picks for a written table, which may be a subclass. None if that is not known."""
+        cls, plugin_id = type(lookup(self._config, path)), lookup(self._given, (*path, "id"))
+        if isinstance(plugin_id, str) and lookup(self._accepted, (*path, "id")) is ABSENT:
+            plugins = (found for found in self._cls.__plugin_sections__(plugin_id) if found.selector == "id")
+            return next((found.cls for found in plugins if enclosing_key(path)[-1] in found.tables), None)
+        is_built = is_section(cls) and isinstance(lookup(self._accepted, path), dict)
+        return cls if is_built and self._is_as_chosen(path) else None
+
+    def _is_as_chosen(self, path: KeyPath) -> bool:
+        """Whether the sections down to `path` have their written tags. One may be taken out, to get past a rule."""
+        cls, table = type(lookup(self._config, path)), lookup(self._given, path)
+        written = table.items() if is_section(cls) and isinstance(table, dict) else ()
+        differs = any(len(tags := tags_of(cls, key)) == 1 and value != tags[0] for key, value in written)
+        return not differs and (not path or self._is_as_chosen(path[:-1]))
 
     def _broken(self, rule: BrokenRule) -> Finding:
         refusal = rule.refusal
@@ -151,7 +163,8 @@ class Messages:
             code, hint, message = "bad-value", None, f"{shown_key(refusal.location)}: {message}"
         else:
             code, hint = "conflict", where
-        return self._at_keys(Finding("error", code, message, rule.table, hint, error_type=refusal.kind), rule.causes)
+        finding = Finding("error", code, message, rule.table, hint, error_type=refusal.kind)
+        return self._at_keys(finding._replace(unchecked="the run" if refusal.doubt else None), rule.causes)
 
     def _ignored(self, change: Change) -> Finding | None:
         """For a key that their class neither has nor refuses. One that a validator reads would not take anything."""
@@ -201,23 +214,28 @@ class Messages:
         return tuple(Mention(key, "{...}" if has_tables(value) else shown(value, key)) for key, value in values)
 
 
-def _event_finding(event: Event) -> Finding:
+def _event_finding(event: Event, keys: tuple[KeyPath, ...]) -> Finding:
     rule = f"the validator at {_shown(event.at)}" if event.at else "a validator"
-    if event.kind == "placeholder":
-        message = f"a rule is not checked: {rule} calls {event.subject}, which is only a placeholder here"
-        return Finding("note", "unchecked", message, (), _REAL_IMPORTS)
-    if event.kind == "untyped":
-        message = f"a value is not checked: its type {event.subject} is only a placeholder here"
-        return Finding("note", "unchecked", message, (), _REAL_IMPORTS)
+    what = _briefly(keys[0]) if keys else f"a rule in {os.path.basename(event.at.file)}" if event.at else "a rule"
+    if event.kind in ("placeholder", "untyped"):
+        lost = f"a value is not checked: its type {event.subject}"
+        lost = lost if event.kind == "untyped" else f"a rule is not checked: {rule} calls {event.subject}, which"
+        return Finding("note", "unchecked", f"{lost} is only a placeholder here", (), _REAL_IMPORTS, unchecked=what)
     if event.kind == "blocked":
         hint = "a real run lets it; what it would have learnt is not checked"
-        return Finding("warning", "not-checked", f"{rule} tries to {event.subject}, and is stopped", (), hint)
+        message = f"{rule} tries to {event.subject}, and is stopped"
+        return Finding("warning", "not-checked", message, (), hint, unchecked=what)
     if event.kind == "printed":
         hint = "it changes nothing; to be rid of it, take the print out of that code"
         return Finding("note", "printed", f"a validator prints: {_cleaned(event.subject)}", (), hint)
     return Finding(
         "warning", "deprecated" if event.kind == "deprecated" else "schema-warning", _cleaned(event.subject), ()
     )
+
+
+def _briefly(key: KeyPath) -> str:
+    """A key by its last two names, for the verdict's line."""
+    return shown_key(tuple(part for part in key if isinstance(part, str))[-2:])
 
 
 def _keys_named(name: str | int, section: Any, path: KeyPath) -> Iterator[KeyPath]:

@@ -100,10 +100,10 @@ class Mistakes:
                 self._removed.add(path)
             else:  # The key cannot be done without, so its whole table has to go.
                 leaving.append(path[:-1])
-        leaving = list(filter(None, map(_enclosing_key, leaving)))
+        leaving = list(filter(None, map(enclosing_key, leaving)))
         self._stuck.update(refusal for path, refusal in located if path)
-        self._removed.update(leaving)
-        for path in leaving:
+        for path in set(leaving).difference(self.unchecked):  # Their classes lack an excused key, so none misses it.
+            self._removed.add(path)
             if path[-1] in SELECTORS or (isinstance(held := lookup(table, path), dict) and "id" in held):
                 self._unselected.add(path[:-1])
         return self._go_on(without(table, *leaving))
@@ -213,7 +213,7 @@ def _hides(new: Refusal, refusal: Refusal, left_out: KeyPath) -> bool:
     return bool(is_beside and new.raised_at[0] == refusal.raised_at[0] and new.raised_at < refusal.raised_at)  # type: ignore[index,operator]
 
 
-def _enclosing_key(path: KeyPath) -> KeyPath:
+def enclosing_key(path: KeyPath) -> KeyPath:
     """An entry of a list cannot be taken out alone, as the later ones would move."""
     while path and isinstance(path[-1], int):
         path = path[:-1]

@@ -59,6 +59,7 @@ class ForeignResolution:
     def _judge(self, partial: bool, unsettled: list[KeyPath]) -> None:
         written = self.accepted
         outcome, trials, mistakes = self._validate(written), Trials(self._validate, written), None
+        self._note_stand_ins(outcome)
         if outcome.instance is None:
             from prime_configs.foreign.mistakes import Mistakes
 

@@ -169,3 +169,11 @@ def test_a_bad_value_that_is_copied_into_a_section_is_told_once(judge, value):
 def test_a_typo_in_what_chooses_a_class_strands_no_other_key(judge, lines):
     found = judge(f"max_steps = 'x'\n[trainer]\n[orchestrator]\n{lines}\n").diagnostics
     assert [item.code for item in found] == ["bad-value", "unknown-key"] and "did you mean" in found[1].hint
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("option", ["", "--partial"])
+def test_a_hint_comes_from_the_chosen_variant_although_that_breaks_a_rule(clone, run, write, option):
+    clone.on_validation("assert self.trainer.optim.type != 'sgd', 'not here'")
+    write("rl.toml", "[orchestrator]\n[trainer.optim]\ntype = 'sgd'\nmomentun = 0.5\n")
+    assert "did you mean momentum?" in run(f"validate rl.toml --release ./prime-rl {option}").out
