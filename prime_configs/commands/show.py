@@ -17,6 +17,7 @@ from prime_configs.core.provenance import given
 from prime_configs.loading.saving.dump import dumps
 from prime_configs.loading.saving.json_losses import json_losses
 from prime_configs.releases import Release
+from prime_configs.tools.config_values import plain_values
 
 
 def run(options: argparse.Namespace, workspace: Workspace) -> int:
@@ -33,7 +34,7 @@ def run(options: argparse.Namespace, workspace: Workspace) -> int:
     elif options.json:
         table = config.model_dump() if options.resolved else given(config)
         print_diagnostics(json_losses(type(config), table), sys.stderr)
-        print_json(table)
+        print_json(plain_values(table))
     else:
         is_yaml = options.yaml or verdict.launch.dialect
         print(dumps(config, options.resolved, format="yaml" if is_yaml else "toml"), end="")

@@ -116,6 +116,11 @@ def fields_with_validators(cls: type[BaseModel], modes: tuple[str, ...] | None =
     return {name for v in validators for name in v.info.fields if modes is None or v.info.mode in modes}
 
 
+def fields_with_serializers(cls: type[BaseModel]) -> set[str]:
+    """The names given to the class's field serializers."""
+    return {name for hook in cls.__pydantic_decorators__.field_serializers.values() for name in hook.info.fields}
+
+
 def has_model_hooks(cls: type[BaseModel]) -> bool:
     """Whether it has private attributes, `model_post_init`, a root validator or a type for its undeclared keys."""
     return bool(

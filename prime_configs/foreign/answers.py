@@ -14,6 +14,8 @@ class Instance(NamedTuple):
     """The class's number, which is its index among the described classes."""
     values: dict[str, Any]
     written: frozenset[str]
+    unsaved: frozenset[str] = frozenset()
+    """The unwritten keys that their serializers leave out. Once written, such a key may override something."""
 
 
 class PathText(str):

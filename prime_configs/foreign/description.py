@@ -1,6 +1,7 @@
 """Turns their classes and objects into the plain records of `answers`."""
 
 import collections.abc
+import contextlib
 import dataclasses
 import datetime
 import functools
@@ -18,7 +19,7 @@ from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
 from prime_configs.core.paths import SCALARS
-from prime_configs.core.pydantic_compat import pydantic_dataclass
+from prime_configs.core.pydantic_compat import fields_with_serializers, pydantic_dataclass
 from prime_configs.foreign.answers import ClassDescription, FieldDescription, Instance, PathText, SecretText, TypeInfo
 
 _SIMPLE: dict[Any, Any] = {type(None): "none", None: "none", bool: "bool", int: "int", float: "float", str: "str"}
@@ -38,6 +39,7 @@ def has_fields(cls: object) -> bool:
 
 
 _has_fields = functools.cache(has_fields)
+_serialized = functools.cache(fields_with_serializers)
 
 
 def declared_fields(cls: Any) -> dict[str, FieldInfo]:
@@ -136,7 +138,7 @@ class Catalogue:
         if isinstance(value, Enum):
             return self.value(value.value, depth + 1)
         if isinstance(value, PurePath):
-            return PathText(value)
+            return PathText(value.as_posix())
         if isinstance(value, SecretStr):
             return SecretText(value.get_secret_value())
         try:
@@ -156,6 +158,9 @@ class Catalogue:
                 values |= getattr(value, "__dict__", {})
         cls: type = type(value)
         values = {name: held if type(held) in SCALARS else self.value(held, depth + 1) for name, held in values.items()}
+        for name in _serialized(cls) & values.keys() if issubclass(cls, BaseModel) else ():
+            with contextlib.suppress(Exception):  # A serializer may need a real package. Then all keys are saved.
+                values[name] = _as_saved(values[name], value.model_dump(include={name}, warnings=False)[name])
         if _spellings(cls):
             values = {key_of(cls, name): held for name, held in values.items()}
             written = frozenset(key_of(cls, name) for name in written)
@@ -216,6 +221,14 @@ class Catalogue:
             return TypeInfo("literal", tuple(self._key(member) for member in origin))
         form: Any = "path" if issubclass(origin, PurePath) else _SIMPLE.get(origin)
         return TypeInfo(form) if form else TypeInfo("other", (origin.__name__,))
+
+
+def _as_saved(value: Any, dump: Any) -> Any:
+    """An Instance that knows which keys its `dump` leaves out, at any depth. Any other value stays as it is."""
+    if not (isinstance(value, Instance) and isinstance(dump, dict)):
+        return value
+    values = {key: _as_saved(inner, dump.get(key)) for key, inner in value.values.items()}
+    return value._replace(values=values, unsaved=frozenset(values.keys() - dump.keys() - value.written))
 
 
 def _as_base(kind: TypeInfo) -> TypeInfo:

@@ -5,7 +5,7 @@ import functools
 import threading
 import typing
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NoReturn, Union
 
@@ -14,12 +14,13 @@ from pydantic import AliasChoices, ConfigDict, Field, SecretStr, SerializationIn
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.errors.finding import Finding
 from prime_configs.core.paths import ABSENT, SCALARS, KeyPath, child
-from prime_configs.core.provenance import Record, Trace
+from prime_configs.core.provenance import Record, Trace, trace_of
 from prime_configs.core.pydantic_compat import new_section
 from prime_configs.core.schema.saved_none import keys_saved_as_none
 from prime_configs.core.schema.shapes import is_section, tags_of
 from prime_configs.core.tables import NONE, Table, plain
 from prime_configs.foreign.answers import Event, FieldDescription, Instance, Oracle, PathText, SecretText, TypeInfo
+from prime_configs.foreign.record import ForeignRecord
 from prime_configs.foreign.resolution import ForeignResolution, StandIn
 
 _PLAIN_TYPES: dict[str, Any] = {"any": Any, "none": None, "bool": bool, "int": int, "float": float}
@@ -56,19 +57,25 @@ class Mirror(BaseConfig):
         """Override on a root class, for warnings of our own about a `table` that their code accepts."""
         return ()
 
+    def __unsaved__(self) -> Collection[str]:
+        trace = trace_of(self)
+        return trace.record.unsaved.get(trace.path, ()) if trace and isinstance(trace.record, ForeignRecord) else ()
+
     # A field may hold a subclass of its type, such as a plugin's, so each value is dumped as what it is.
     @model_serializer(mode="plain")
     def _keep_none(self, info: SerializationInfo):  # type: ignore[no-untyped-def,override]
-        fields = type(self).model_fields
+        fields, unsaved = type(self).model_fields, self.__unsaved__()
         dumped = {
             name: value
             for name, value in self
-            if not (name in fields and fields[name].exclude)
+            if name not in unsaved
+            and not (name in fields and fields[name].exclude)
             and not (info.exclude_none and value is None)
             and not (info.exclude_unset and name not in self.model_fields_set)
             and not (info.exclude_defaults and name in fields and value == fields[name].default)
         }
-        return dumped | dict.fromkeys(keys_saved_as_none(self, info) if info.exclude_none else (), NONE)
+        nulls = keys_saved_as_none(self, info) if info.exclude_none else ()
+        return dumped | {name: NONE for name in nulls if name not in unsaved}
 
     def __reduce__(self) -> NoReturn:
         raise TypeError(f"{type(self).__name__} mirrors a foreign class, so it cannot be pickled; save it with dumps")
@@ -80,6 +87,8 @@ class Mirrors:
     def __init__(self, oracle: Oracle) -> None:
         self.oracle = oracle
         self.docstrings = functools.cache(oracle.docstrings)
+        self.plugin_ids: Callable[[], Iterable[str]] = tuple
+        """Lists the ids that a root's `__plugin_sections__` may know."""
         self._open = functools.cache(lambda number: self.subclass(number, model_config={"extra": "allow"}))
         self._made: dict[int, type[Mirror]] = {}
         self._making: set[int] = set()
@@ -121,6 +130,8 @@ class Mirrors:
         for name in [name for name in fields if name not in values]:  # Their object does not keep an InitVar.
             default = None if fields[name].is_required() else fields[name].default
             values[name] = default if (given := child(written, name)) is ABSENT else plain(given)
+        if of.unsaved and isinstance(record, ForeignRecord):
+            record.unsaved[path] = of.unsaved
         trace = record and Trace(record, path, written if isinstance(written, Table) else Table())
         return new_section(cls, values, set(of.written), trace, extras or None)
 

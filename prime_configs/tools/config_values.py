@@ -23,9 +23,9 @@ def plain_values(value: Any) -> Any:
     if isinstance(value, (list, tuple, set, frozenset)):
         items = value if isinstance(value, (list, tuple)) else sorted(value, key=repr)
         return [plain_values(item) for item in items]
-    return (
-        plain_values(value.value) if isinstance(value, Enum) else str(value) if isinstance(value, PurePath) else value
-    )
+    if isinstance(value, PurePath):
+        return value.as_posix()
+    return plain_values(value.value) if isinstance(value, Enum) else value
 
 
 def declared_default(config: Any, path: KeyPath) -> Any:

@@ -1,5 +1,6 @@
 """A JSON Schema for config files, with their aliases, old keys and "None", for editors to check them by."""
 
+import contextlib
 import json
 import re
 from collections.abc import Sequence
@@ -10,13 +11,16 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from prime_configs.core.config import BaseConfig
-from prime_configs.core.paths import ABSENT, KeyPath, dotted
+from prime_configs.core.errors.diagnostic import ConfigError
+from prime_configs.core.paths import ABSENT, KeyPath, as_path, dotted
 from prime_configs.core.schema.descriptions import description_of
 from prime_configs.core.schema.fields import Key, fields_of
-from prime_configs.core.schema.section import Section
+from prime_configs.core.schema.section import PluginSection, Section
 from prime_configs.core.schema.shapes import Shape, require_schema
 from prime_configs.core.shorthands import Moved, Removed
 from prime_configs.core.tables import NONE
+from prime_configs.foreign.mirror import Mirror
+from prime_configs.foreign.short_forms import ANY_TEXT, short_forms
 from prime_configs.tools.keys.search import default_of, refuses_none
 
 Schema = dict[str, Any]
@@ -30,6 +34,8 @@ _BOUNDS = {
     "string": {"min_length": "minLength", "max_length": "maxLength"},
     "array": {"min_length": "minItems", "max_length": "maxItems"},
 }
+_ANY_TABLE = {"type": "object", "additionalProperties": True}
+"""Without these keywords, Tombi takes a table for one that allows no key."""
 _REFERENCE = {"type": "string", "pattern": r"\$\{|^\?\?\?$"}
 
 
@@ -40,21 +46,27 @@ def json_schema(cls: type[BaseConfig]) -> Schema:
     have it, and rules that concern several keys are left to `load`.
     """
     require_schema(cls)
-    writer = _Writer(references=cls.__options__.references)
+    writer = _Writer([cls])
     return writer.document(writer.table(cls), cls.__name__)
 
 
 def json_schema_of_any(classes: Sequence[type[BaseConfig]]) -> Schema:
     """One JSON Schema for a folder in which each file is loaded as one of `classes`."""
-    writer = _Writer(references=any(cls.__options__.references for cls in classes))
+    writer = _Writer(classes)
     return writer.document({"anyOf": [writer.section(cls) for cls in classes]}, "config")
 
 
 class _Writer:
-    def __init__(self, *, references: bool) -> None:
+    def __init__(self, roots: Sequence[type[BaseConfig]]) -> None:
         self.definitions: dict[str, Schema] = {}
         self._names: dict[tuple[type[Section], str], str] = {}
-        self._references = references
+        self._references = any(root.__options__.references for root in roots)
+        self._plugins: dict[PluginSection, list[str]] = {}
+        """Each class that plugins bring, with their ids."""
+        for plugin_id in roots[0].__mirrors__.plugin_ids() if issubclass(roots[0], Mirror) else ():
+            with contextlib.suppress(ConfigError):  # It hangs or exits, so its table stays open.
+                for plugin in roots[0].__plugin_sections__(plugin_id):
+                    self._plugins.setdefault(plugin, []).append(plugin_id)
 
     def document(self, root: Schema, title: str) -> Schema:
         head = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": title}
@@ -78,7 +90,7 @@ class _Writer:
 
     def _key(self, cls: type[Section], key: Key) -> Schema:
         reads_none = cls.__options__.reads_none and not refuses_none(cls, (key.name,))
-        schema = self._value(key.shape, key, reads_none=reads_none)
+        schema = self._value(cls, (key.name,), key.shape, reads_none=reads_none)
         if description := description_of(cls, key.name):
             schema["description"] = description
         default = default_of(key)
@@ -86,15 +98,22 @@ class _Writer:
             schema |= {"default": default} if default is not None else {"default": NONE} if reads_none else {}
         return schema
 
-    def _value(self, shape: Shape, key: Key | None = None, *, reads_none: bool = False) -> Schema:
+    def _value(self, owner: type[Section], path: KeyPath, shape: Shape, *, reads_none: bool = False) -> Schema:
+        """What a key of `owner` takes, or an entry of that key."""
         if shape.opaque:
             return {}
+        key = None if path[1:] else fields_of(owner).keys[str(path[0])]
         options = [_bounded({"type": _TYPES[scalar]}, shape) for scalar in shape.scalars]
-        options += [self.section(cls, _tag_demands(cls, shape, key)) for cls in shape.sections]
+        for cls in shape.sections:
+            table = self.section(cls, _tag_demands(cls, shape, key))
+            options.append(self._with_plugins(table, str(path[0])) if "id" in cls.model_fields else table)
         if shape.item:
-            options.append(_bounded({"type": "array", "items": self._value(shape.item)}, shape))
+            options.append(_bounded({"type": "array", "items": self._value(owner, (*path, 0), shape.item)}, shape))
         if shape.entry:
-            options.append({"type": "object", "additionalProperties": self._value(shape.entry) or True})
+            entry = self._value(owner, (*path, "entry"), shape.entry)
+            options.append({"type": "object", "additionalProperties": entry or True})
+        if (shape.sections or shape.item) and not shape.scalars and issubclass(owner, Mirror):
+            options += map(_like, short_forms(owner, path, shape))
         choices = to_jsonable_python(shape.choices) + [NONE] * (shape.nullable and reads_none)
         for kind in dict.fromkeys(type(choice) for choice in choices if choice is not None):
             options.append({"type": _TYPES[kind], "enum": [choice for choice in choices if type(choice) is kind]})
@@ -103,6 +122,19 @@ class _Writer:
         if self._references:
             options.append(_REFERENCE)
         return options[0] if len(options) == 1 else {"anyOf": options}
+
+    def _with_plugins(self, declared: Schema, name: str) -> Schema:
+        """The schema of the table `name`: the class of the plugin that it names, or else the declared one."""
+        cases = [
+            _ANY_TABLE | {"if": _naming(as_path(plugin.selector), ids), "then": self.section(plugin.cls)}
+            for plugin, ids in self._plugins.items()
+            if name in plugin.tables
+        ]
+        names_one = {"anyOf": [case["if"] for case in cases]}
+        checks = {"if": names_one, "then": _ANY_TABLE | {"allOf": cases}, "else": declared}
+        # Tombi completes keys from `anyOf`, but has the better errors for `if`. This one refuses no table.
+        offers = [*({"allOf": [case["if"], case["then"]]} for case in cases), declared, _ANY_TABLE]
+        return _ANY_TABLE | checks | {"anyOf": offers} if cases else declared
 
     def section(self, cls: type[Section], demands: Schema | None = None) -> Schema:
         identity = (cls, json.dumps(demands or {}))
@@ -163,6 +195,18 @@ def _tag_demands(variant: type[Section], shape: Shape, key: Key | None) -> Schem
     # Only the variant's own keys demand it. Otherwise editors add "type is required" to any mistake in the table.
     own = [name for name in fields_of(variant).keys if name not in fields_of(default).keys]
     return {"dependentRequired": {name: [shape.tag] for name in own}} if own else {}
+
+
+def _naming(selector: KeyPath, ids: list[str]) -> Schema:
+    """A table that has one of `ids` at `selector`. An `id` of its own overrules one further down."""
+    keys = {"id": {"enum": [""]}, selector[0]: _naming(selector[1:], ids) if selector[1:] else {"enum": ids}}
+    return _ANY_TABLE | {"properties": keys, "required": [selector[0]]}
+
+
+def _like(sample: Any) -> Schema:
+    """What a sample of a short form stands for: a switch or a word for itself, and any other for its type."""
+    kind = {"type": _TYPES.get(type(sample), "array")}
+    return kind | {"enum": [sample]} if isinstance(sample, (bool, str)) and sample != ANY_TEXT else kind
 
 
 def _bounded(schema: Schema, shape: Shape) -> Schema:

@@ -150,3 +150,25 @@ def test_a_source_is_named_by_its_env_and_its_taskset(clone, run, write):
     write("rl.toml", "[trainer]\n[orchestrator]\n" + source.format("duel") + source.format("solo"))
     status, out, _ = run("explain rl.toml --release ./prime-rl --key orchestrator.train.source[duel+counting].env.id")
     assert (status, '"duel"' in out) == (0, True)
+
+
+def test_explain_lists_every_choice_of_a_tag(judge):
+    tag = pc.explain(judge("[orchestrator]\n[trainer.optim]\ntype = 'sgd'\n").config, "trainer.optim.type")
+    assert (tag.value, tag.accepts, tag.default) == ("sgd", '"adamw" or "sgd"', "adamw")
+
+
+@pytest.mark.slow
+def test_an_outdated_file_keeps_the_kind_in_its_name(clone, run, write):
+    configs = "prime-rl/packages/prime-rl-configs/src/prime_rl/configs"
+    head = "from prime_rl.configs.rl import BaseConfig, ModelConfig\n"
+    write(f"{configs}/sft.py", f"{head}class SFTConfig(BaseConfig):\n    model: ModelConfig\n    steps: int = 1\n")
+    write(f"{configs}/inference.py", f"{head}class InferenceConfig(BaseConfig):\n    vllm: dict = {{}}\n")
+    write("runs/infer.toml", "model.name = 'a'")
+    write("runs/infer_sizes.toml", "model.name = 'a'\nsteps = 1")  # Inference never had that key.
+    write("runs/server.toml", "model.name = 'a'\nparallel.tp = 2")
+    results = run(f"validate runs/infer.toml runs/infer_sizes.toml runs/server.toml --json {RELEASE}").json["results"]
+    assert [(item["kind"], item["ok"]) for item in results] == [
+        ("inference", False),
+        ("sft", True),
+        ("inference", False),
+    ]

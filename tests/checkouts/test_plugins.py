@@ -1,5 +1,6 @@
 """Plugins come from the checkout, its .venv and --import-path. One that is not found does not stop the rest."""
 
+import jsonschema
 import pytest
 
 BARE = "[trainer]\n[orchestrator]\n[[orchestrator.train.source]]\n"
@@ -31,6 +32,33 @@ def test_the_rest_is_still_judged(judge):
     assert '"null"' in report.diagnostics[0].hint
 
 
+@pytest.mark.parametrize(
+    "more",
+    [
+        pytest.param("[orchestrator]\ngroup_size = 3\n", id="a rule that names one of its keys"),
+        pytest.param("[deployment]\nnum_train_gpus = 8\n[orchestrator]\n", id="a rule of the root"),
+    ],
+)
+def test_a_missing_plugins_keys_hide_no_broken_rule(judge, more):
+    source = "[[orchestrator.train.source]]\nenv.taskset = { id = 'other', batch_size = 1, gpus = 1, name = 'a' }\n"
+    report = judge(f"[trainer]\n{more}{source}")
+    assert sorted(item.code for item in report.diagnostics) == ["conflict", "unknown-plugin"]
+
+
+def test_what_is_not_checked_is_named_in_a_few_words(clone, run, write):
+    def not_checked(text):
+        write("rl.toml", text)
+        (result,) = run("validate rl.toml --release ./prime-rl --json").json["results"]
+        said = [item["message"] for item in result["diagnostics"]]
+        return [item["what"] for item in result["not_checked"] if item["why"].startswith(tuple(said))]
+
+    assert not_checked(f"{BARE}env.taskset.id = 'counting'\n") == []
+    assert not_checked(f"{BARE}env.taskset = {{ id = 'word-sums', x = 1 }}\n") == ["plugin word-sums"]
+    assert not_checked("[trainer]\n[orchestrator]\nallowed_hosts = ['a']\n") == ["orchestrator.allowed_hosts"]
+    clone.on_validation("httpx.Client()")
+    assert not_checked("[trainer]\n[orchestrator]\n") == ["a rule in rl.py"]
+
+
 def test_an_id_from_a_hub_installs_nothing(judge):
     assert judge(f"{BARE}env.taskset.id = 'someone/counting@1.0'\n").diagnostics == ()
     assert [item.code for item in judge(f"{BARE}env.taskset.id = 'someone/x'\n").diagnostics] == ["unknown-plugin"]
@@ -44,6 +72,14 @@ def test_an_id_from_a_hub_installs_nothing(judge):
             {"mine/spelling.py": PLUGIN, "pyproject.toml": "[tool.prime-configs]\nimport-path = ['mine']"},
             "",
             id="the project's import-path",
+        ),
+        *(
+            pytest.param({code: PLUGIN, f"{project}/pyproject.toml": ""}, "--import-path mine", id=code)
+            for project, code in [
+                ("mine/spelling", "mine/spelling/spelling/__init__.py"),
+                ("mine/text/s", "mine/text/s/spelling.py"),
+                ("mine", "mine/src/spelling.py"),
+            ]
         ),
         pytest.param({f"{SITE}/spelling.py": PLUGIN}, "", id="installed in .venv"),
         pytest.param({"mine/spelling.py": PLUGIN, f"{SITE}/_spelling.pth": "../../../../../mine"}, "", id="editable"),
@@ -177,3 +213,26 @@ def test_a_value_whose_type_is_a_placeholder_is_said_to_go_unchecked(clone, run,
     write("rl.toml", f"{BARE}env.taskset.id = 'spelling'\n{keys and 'env.taskset.'}{keys}\n")
     (result,) = run("validate rl.toml --release ./prime-rl --import-path mine --json").json["results"]
     assert [item["line"] for item in result["diagnostics"] if "nltk.Level" in item["message"]] == lines
+
+
+def test_a_hint_has_a_plugins_keys_although_its_source_breaks_a_rule(clone, run, write):
+    sources = "packages/prime-rl-configs/src/prime_rl/configs/sources.py"
+    clone.edit("if not self.env.taskset.id:", "if self.env.taskset.id:", sources)
+    write("rl.toml", f"{BARE}env.taskset = {{ id = 'counting', higest = 1 }}\n")
+    assert "did you mean highest?" in run("validate rl.toml --release ./prime-rl").out
+
+
+def test_the_json_schema_has_the_keys_of_each_plugin_that_is_found(clone, run, write):
+    write("mine/s/pyproject.toml", "")
+    write("mine/s/word_sums.py", PLUGIN)
+    write("mine/s/exits.py", "__all__ = []\nraise SystemExit")
+    write("mine/s/script.py", PLUGIN.replace("__all__", "globals()['__' 'all__']"))
+    validator = jsonschema.Draft202012Validator(run("schema rl --release ./prime-rl --import-path mine").json)
+
+    def takes(**taskset):
+        return validator.is_valid({"orchestrator": {"train": {"source": [{"env": {"taskset": taskset}}]}}})
+
+    assert takes(id="word-sums", words=2) and takes(id="counting", highest=2)
+    assert not any([takes(id="word-sums", words="2"), takes(id="word_sums", highest=2), takes(id="counting", words=2)])
+    assert all(takes(id=other, anything=1) for other in ("missing", "exits", "script"))
+    assert not takes(id=3)

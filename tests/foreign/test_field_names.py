@@ -37,6 +37,19 @@ def test_every_tool_takes_it(make, name):
     assert [item.path for item in pc.check(schema, {"pick": {name: 3}, "picks": []}).diagnostics] == [f"pick.{name}"]
 
 
+@pytest.mark.slow
+def test_every_command_takes_the_names_of_a_mapping(run, write):
+    fields = "".join(f"    {name}: list[str] = []\n" for name in ("keys", "items", "values", "get"))
+    head = "from pydantic import BaseModel\n"
+    write("mini.py", f"{head}class Pick(BaseModel):\n{fields}class Run(Pick):\n    pick: Pick = Pick()\n")
+    write("a.toml", "keys = ['r']\npick.keys = ['mine']")
+    write("b.toml", "")
+    for line in ("show a.toml --resolved", "show a.toml --resolved --json", "explain a.toml", "diff a.toml b.toml"):
+        assert "mine" in run(f"{line} --schema mini.py:Run").out
+    for line in ("validate a.toml", "keys items", "schema", "sweep a.toml --vary pick.get=[] --out s"):
+        assert run(f"{line} --schema mini.py:Run").status == 0
+
+
 def test_a_plain_model_inside_a_section_may_have_one_too():
     class Pick(BaseModel):
         keys: list[str] = []

@@ -44,7 +44,8 @@ def _notation(value: Any, path: KeyPath, has_null: bool) -> str:
     value = masked(value.value if isinstance(value, Enum) else value, path)
     if isinstance(value, bool):
         return str(value).lower()
-    if value is None or isinstance(value, str | PurePath):
+    value = value.as_posix() if isinstance(value, PurePath) else value
+    if value is None or isinstance(value, str):
         return '"' + str(value).replace('"', '\\"') + '"'
     if isinstance(value, int) and value.bit_length() > 1000:
         return "a huge number"  # Python refuses to print integers of some thousand digits.

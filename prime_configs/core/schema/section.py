@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
@@ -72,6 +72,10 @@ class Section(BaseModel):
     else:
         __shorthands__, __rules__ = [], []
         __options__ = Options()
+
+    def __unsaved__(self) -> Collection[str]:
+        """The keys that even a resolved dump leaves out, since writing them would change the run."""
+        return ()
 
     @classmethod
     def __explain_unknown__(cls, path: KeyPath, value: Any) -> Explanation | None:

@@ -21,6 +21,9 @@ from prime_configs.foreign.worker.placeholders import PlaceholderModule, placeho
 
 _OURS = {"prime_configs", "pydantic", "pydantic_core", "pydantic_settings", "dotenv", "tomli", "tomli_w"}
 _OURS |= {"annotated_types", "typing_extensions", "typing_inspection"}
+_POSIX_ONLY = {name: name for name in ("fcntl", "grp", "pwd", "readline", "resource", "syslog", "termios")}
+_POSIX_ONLY |= {"crypt": "_crypt", "curses": "_curses", "pty": "termios", "tty": "termios"}
+"""The standard modules that their code can count on and Windows cannot import, each with the one that it lacks."""
 _MOST_CACHED_FILES, _MOST_CACHED_BYTES = 20_000, 200 * 2**20
 
 
@@ -100,6 +103,8 @@ class Finder:
             return placeholder_spec(name) if isinstance(sys.modules.get(package), PlaceholderModule) else None
         importer = _importing_module(sys._getframe(1))
         top = importer.partition(".")[0]
+        if package in _POSIX_ONLY and top not in sys.stdlib_module_names and top not in self._real:
+            return None if self._is_installed(_POSIX_ONLY[package]) else placeholder_spec(name)
         if package in sys.stdlib_module_names or package in _OURS:
             return None
         if self._setup.real_imports and not self._is_theirs(package, importer) and self._is_installed(name):

@@ -126,4 +126,4 @@ class TypedExpansion(Generic[C]):
 def _as_written(value: Any) -> Any:
     if isinstance(value, Enum) and value is not ABSENT:
         return value.value
-    return str(value) if isinstance(value, PurePath) else plain(snapshot(value))
+    return value.as_posix() if isinstance(value, PurePath) else plain(snapshot(value))

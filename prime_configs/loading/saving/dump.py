@@ -113,6 +113,7 @@ def resolved_table(value: Any, none: str | None = NONE) -> Any:
             name: none if inner is None else resolved_table(inner, none)
             for name, inner in value
             if inner is not None or needs_sentinel(value, name) or (none is None and name in value.model_fields_set)
+            if name not in value.__unsaved__()
         }
     if isinstance(value, dict):
         return {key: resolved_table(inner, none) for key, inner in value.items()}
@@ -131,7 +132,7 @@ def _writable(value: Any, path: KeyPath, problems: list[Diagnostic], has_null: b
         items = sorted(value, key=repr) if isinstance(value, (set, frozenset)) else value
         return [_writable(item, (*path, index), problems, has_null) for index, item in enumerate(items)]
     if isinstance(value, PurePath):
-        value = str(value)
+        value = value.as_posix()  # It may be written on Windows, for a cluster.
     if value is None:
         if not has_null:
             reason = "is null, which TOML can only say for a section's own keys"

@@ -4,6 +4,7 @@ import functools
 import os
 import pkgutil
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from prime_configs.core.errors.finding import Finding
@@ -27,12 +28,17 @@ class Plugins:
 
     def __init__(self, tree: Tree, folders: list[str], sites: list[str], worker: Worker, mirrors: Mirrors) -> None:
         self._tree, self._folders, self._sites, self._worker, self._mirrors = tree, folders, sites, worker, mirrors
+        mirrors.plugin_ids = self.ids
+
+    def ids(self) -> list[str]:
+        """The ids of all that may be a plugin. One has to have `__all__`, so no script beside it gets imported."""
+        modules = [*self._built_in, *filter(_exports_names, pkgutil.iter_modules(self._folders))]
+        names = [*(found.name for found in modules), *(name for site in self._sites for name in plugins_in(site))]
+        return sorted({spelling for name in names for spelling in (name, name.replace("_", "-"))})
 
     def sections(self, plugin_id: str) -> Iterator[PluginSection]:
         """The classes that a plugin brings. Nothing is imported for a word that is not the id of one."""
-        homes = [os.path.join(root, "verifiers", "v1") for root in (*self._tree.packages, *self._sites)]
-        built_in = pkgutil.iter_modules(os.path.join(home, group) for home in homes for group in _BUILT_IN)
-        if plugin_id.replace("-", "_") not in (*self._outside_verifiers, *(found.name for found in built_in)):
+        if plugin_id.replace("-", "_") not in (*self._outside_verifiers, *(found.name for found in self._built_in)):
             return
         ask = self._worker.number_of_plugin
         numbers = {kind: ask(f"{kind}_config_type", plugin_id) for kind in ("taskset", "harness", "judge")}
@@ -53,18 +59,30 @@ class Plugins:
         if not reason:
             empty = [path for path in self._tree.empty_submodules if "env" in path]
             hint = _hint(event.subject, [*built_in, *self._outside_verifiers], empty)
+        what = f"plugin {shortened(event.subject)}"
+        finding = Finding("warning", "unknown-plugin", message, (), hint, at_value=True, unchecked=what)
         return [
-            StandIn(
-                Finding("warning", "unknown-plugin", message, path, hint, at_value=True),
-                functools.partial(_has_key, kind, path[:-1], table),
-            )
+            StandIn(finding._replace(path=path), functools.partial(_has_key, kind, path[:-1], table))
             for path in paths or named or [()]
         ]
+
+    @functools.cached_property
+    def _built_in(self) -> list[pkgutil.ModuleInfo]:
+        homes = [os.path.join(root, "verifiers", "v1") for root in (*self._tree.packages, *self._sites)]
+        return list(pkgutil.iter_modules(os.path.join(home, group) for home in homes for group in _BUILT_IN))
 
     @functools.cached_property
     def _outside_verifiers(self) -> list[str]:
         installed = (name for site in self._sites for name in sorted(plugins_in(site)))
         return [*(found.name for found in pkgutil.iter_modules(self._folders)), *installed]
+
+
+def _exports_names(module: pkgutil.ModuleInfo) -> bool:
+    spec = module.module_finder.find_spec(module.name, None)
+    try:
+        return spec is not None and b"__all__" in Path(str(spec.origin)).read_bytes()
+    except OSError:
+        return False
 
 
 def _is_of(kind: str, path: KeyPath) -> bool:
