@@ -24,7 +24,7 @@ class Without:
 sys.meta_path[:] = map(Without, sys.meta_path)
 for name in MISSING:
     sys.modules.pop(name, None)
-for module, names in ((signal, "SIGHUP SIGALRM SIGUSR1"), (os, "killpg getpgid setsid O_NONBLOCK")):
+for module, names in ((signal, "SIGHUP SIGALRM SIGUSR1"), (os, "killpg getpgid setsid")):
     for name in names.split():
         delattr(module, name)
 
