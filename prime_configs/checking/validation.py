@@ -9,13 +9,14 @@ from prime_configs.checking.inputs.standard_input import standing_in_for
 from prime_configs.checking.inputs.targets import Targets
 from prime_configs.checking.judge import Judge
 from prime_configs.checking.result import Result, failure
+from prime_configs.checking.run_checks import with_run_checked
 from prime_configs.checking.settings import YIELDING_OPTIONS, with_options
 from prime_configs.checking.verdict import Verdict
 from prime_configs.checking.workspace import Workspace
 from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic, NotChecked
 from prime_configs.core.schema.key_lookup import find_targets
-from prime_configs.launch.checks.runner import check_launch, not_yet_said
 from prime_configs.loading.formats.unsaved import is_file
+from prime_configs.loading.markers import is_marked_partial
 
 
 class Validation:
@@ -42,9 +43,7 @@ class Validation:
         verdict = self._schemas_verdict(line)
         verdict = verdict.adding(item for item in _flag_warnings(verdict) if item.origin not in unknown_values)
         project = self.judge.project_of(verdict.launch)
-        hardware = gpu_and_model_config(settings, project)
-        if verdict.config is not None and not (verdict.partial or unknown_values):
-            verdict = verdict.adding(not_yet_said(check_launch(verdict.config, **hardware), verdict.diagnostics))
+        verdict = with_run_checked(verdict, line, self.judge.policy(project), gpu_and_model_config(settings, project))
         left_out = (
             *_said_to_be_unchecked((*verdict.diagnostics, *(shell.notes if shell else ()))),
             *verdict.not_checked,
@@ -66,7 +65,7 @@ class Validation:
         paths, rest = split_paths(words, workspace)
         if paths:
             return Targets(workspace).of(paths, rest)
-        if rest or settings.names_a_config:
+        if rest or (settings.names_a_config and not settings.changed):
             return launch_lines(rest, workspace)
         return Targets(workspace).of_the_project()
 
@@ -75,7 +74,7 @@ class Validation:
         if line.skipped:
             return Verdict(LaunchInput([]), True, (line.skipped,))
         try:
-            return self.judge.verdict(line, partial=self._workspace.settings.partial)
+            return self._whole_if_it_is(self.judge.verdict(line, partial=self._workspace.settings.partial), line)
         except ConfigError as error:
             if not (line.entry_point and error.diagnostics[0].code == "unknown-kind"):
                 raise
@@ -85,6 +84,16 @@ class Validation:
             raise ConfigError.of("unknown-kind", message, hint=hint)
         note = Diagnostic("note", "skipped", message, hint=hint, unchecked="the launch")
         return Verdict(LaunchInput(line.words), True, (note,))
+
+    def _whole_if_it_is(self, verdict: Verdict, line: LaunchLine) -> Verdict:
+        """Judge an overlay as a whole config if only its base is marked as partial, and the merge lacks nothing."""
+        launch = verdict.launch
+        if not (verdict.partial and self._workspace.settings.partial is None and launch.is_marked_partial):
+            return verdict
+        if is_marked_partial(launch.documents[launch.named_files[-1]].text):
+            return verdict
+        whole = self.judge.verdict(line, partial=False)
+        return verdict if any(item.code in ("missing-key", "missing-section") for item in whole.diagnostics) else whole
 
 
 def _said_to_be_unchecked(diagnostics: Iterable[Diagnostic]) -> Iterator[NotChecked]:

@@ -31,6 +31,7 @@ class RuleMessage(NamedTuple):
     message: str
     keys: tuple[str | KeyPath, ...]
     hint: str | None
+    unchecked: str | None = None
 
 
 class UnknownKey(NamedTuple):

@@ -33,7 +33,7 @@ def changes(written: Any, result: Any, path: KeyPath = ()) -> Iterator[Change]:
     elif isinstance(written, list) and isinstance(result, list) and any(isinstance(item, dict) for item in written):
         for index, item in enumerate(written if len(written) == len(result) else ()):
             yield from changes(item, result[index], (*path, index))
-    elif result is ABSENT or not is_kept(written, result):
+    elif result is ABSENT or not is_kept(written, result) or (written == NONE and isinstance(result, Instance)):
         yield Change(path, written, result)
 
 

@@ -178,7 +178,10 @@ class Messages:
         return Finding("warning", "dropped", message, change.path, key_hint(self._cls, section, change.path)[0])
 
     def _overwritten(self, change: Change) -> Finding | None:
-        path, shape = change.path, self._declaration(change.path)[1]
+        path, (section, shape) = change.path, self._declaration(change.path)
+        is_switched_on = change.written == NONE
+        if is_switched_on and (section is None or getattr(section.model_fields.get(path[-1]), "default", None) is None):
+            return None  # Where None is the default, it asks for a value.
         if shape and shape.opaque and not shape.is_any and not isinstance(change.written, (dict, list)):
             return None  # A URL or a size, say, which reads differently once it is parsed.
 
@@ -197,7 +200,8 @@ class Messages:
         if isinstance(change.written, dict):
             mentions = mention_leaves(change.written, path) + self._mentions(causes)
             return Finding("warning", "dropped", f"{shown_key(path)} is dropped: {why}", path, hint, mentions)
-        message = f"{self._mentions([path])[0]} is overwritten with {shown(change.result, path)}: {why}"
+        outcome = "switched on" if is_switched_on else f"overwritten with {shown(change.result, path)}"
+        message = f"{self._mentions([path])[0]} is {outcome}: {why}"
         return Finding("warning", "overwritten", message, path, hint, self._mentions(causes))
 
     def _keys_behind(self, event: Event) -> tuple[KeyPath, ...]:

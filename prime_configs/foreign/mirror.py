@@ -2,7 +2,7 @@
 
 import datetime
 import functools
-import threading
+import os
 import typing
 import warnings
 from collections.abc import Callable, Collection, Iterable
@@ -13,6 +13,7 @@ from pydantic import AliasChoices, ConfigDict, Field, SecretStr, SerializationIn
 
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.errors.finding import Finding
+from prime_configs.core.locks import lock_per_process
 from prime_configs.core.paths import ABSENT, SCALARS, KeyPath, child
 from prime_configs.core.provenance import Record, Trace, trace_of
 from prime_configs.core.pydantic_compat import new_section
@@ -53,8 +54,11 @@ class Mirror(BaseConfig):
         return []
 
     @classmethod
-    def __cautions__(cls, config: Any, table: dict[str, Any]) -> Iterable[Finding]:
-        """Override on a root class, for warnings of our own about a `table` that their code accepts."""
+    def __cautions__(cls, config: Any, table: dict[str, Any], is_whole: bool) -> Iterable[Finding]:
+        """Override on a root class, for warnings of our own about a `table` that their code accepts.
+
+        It is not whole if it is an overlay, or if keys that failed were taken out.
+        """
         return ()
 
     def __unsaved__(self) -> Collection[str]:
@@ -91,8 +95,13 @@ class Mirrors:
         """Lists the ids that a root's `__plugin_sections__` may know."""
         self._open = functools.cache(lambda number: self.subclass(number, model_config={"extra": "allow"}))
         self._made: dict[int, type[Mirror]] = {}
-        self._making: set[int] = set()
-        self._lock = threading.RLock()
+        self._under_way: dict[int, set[int]] = {}
+        self._lock = lock_per_process()
+
+    @property
+    def _making(self) -> set[int]:
+        """The classes that this process is making. A fork will never finish those of another thread."""
+        return self._under_way.setdefault(os.getpid(), set())
 
     def subclass(self, number: int, **attributes: Any) -> type[Mirror]:
         """A subclass of a mirror, such as one with the options and hooks of a root class."""
@@ -100,7 +109,7 @@ class Mirrors:
         return _subclass(cls.__name__, cls, {"__module__": cls.__module__, "__doc__": cls.__doc__, **attributes})
 
     def of(self, number: int) -> type[Mirror]:
-        with self._lock:
+        with self._lock():
             if number not in self._made:
                 self._making.add(number)
                 self._made[number] = self._make(number)

@@ -129,6 +129,10 @@ class Worker:
         number: int | None = self._ask("number_of_plugin", function, *arguments)
         return number
 
+    def constant(self, name: str) -> Any:
+        """The plain data at `module:NAME` in their code; None if that module has not been imported, or lacks it."""
+        return self._ask("constant", name)
+
     def is_base_config(self, number: int) -> bool:
         return bool(self._ask("is_base_config", number))
 

@@ -84,7 +84,9 @@ class ForeignResolution:
             self.findings += messages.mistakes(mistakes, partial=partial) if mistakes else ()
             self.findings += [*messages.changes(differing), *(messages.events(outcome.events) if is_sound else ())]
         if result is not None:
-            self.findings += self._cls.__cautions__(self.root, self.accepted)
+            ours = list(self._cls.__cautions__(self.root, self.accepted, is_sound and not unsettled))
+            said = {finding.path for finding in ours}  # Their own warning of the same key would say it twice.
+            self.findings = [f for f in self.findings if f.code != "schema-warning" or f.path not in said] + ours
             self.findings += near_misses(self.root, self.accepted)
         self.findings += dict.fromkeys(found.finding for group in self._stand_ins.values() for found in group)
 

@@ -70,30 +70,30 @@ def memory_of(run: Run) -> Memory:
     )
 
 
-def _counted_layers(shape: ModelShape) -> list[ModelLayer]:
+def _counted_layers(run: Run, shape: ModelShape) -> list[ModelLayer]:
     if layers := layers_of(shape):
         return layers
-    raise MissingFact("the model's layers")
+    raise run.gaps.missing("memory", "the layers of this model's family cannot be counted from its config.json")
 
 
 def trainer_moments(run: Run) -> dict[str, Terms]:
     """The three moments at which a trainer GPU can be at its fullest, for a micro-batch of full length."""
     trainer, shape = run.trainer, run.shape
-    layers = _counted_layers(shape)[: trainer.layers.size if trainer.layers else None]
+    layers = _counted_layers(run, shape)[: trainer.layers.size if trainer.layers else None]
     shards = max(run.trainer_gpus // trainer.dp_replicate.size, 1)
     tokens = trainer.seq_len.size * (trainer.micro_batch_size.size if trainer.micro_batch_size else 1) / trainer.cp.size
 
     # FSDP shards the master weights, their gradients and the optimizer's state.
     parameters = sum(layer.parameters for layer in layers) + embedding_parameters(shape)
     adapter = _adapter_parameters(run, layers)
-    is_optimized_on_cpu = trainer.offload_weights or trainer.offload_gradients.get() is not None
+    is_optimized_on_cpu = trainer.offload_weights or trainer.offloads_gradients
     width = _FP32 if trainer.dtype.value == "float32" and not is_optimized_on_cpu else _BF16
     adapters = adapter * (trainer.concurrent_runs.size if trainer.concurrent_runs else 1)
     weights = 0 if trainer.offload_weights else (parameters + adapters) * width / shards
     gradients = 0 if is_optimized_on_cpu else (adapter if trainer.lora_rank else parameters) * width / shards
     state, scratch = _optimizer_copies(run)
     kept_gradients = gradients if _accumulates_gradients(run) else 0
-    kept_state = 0 if trainer.offload_optimizer else gradients * state
+    kept_state = 0 if trainer.offloads_optimizer else gradients * state
 
     # It computes with bf16 copies: of the output head, then of a layer and the one that it prefetches.
     ep = if_known(lambda: run.expert_parallel_size) or shards
@@ -129,8 +129,8 @@ def _optimizer_copies(run: Run) -> tuple[int, int]:
     """How many copies of the trained weights the optimizer keeps, and how many more it makes during a step."""
     trainer = run.trainer
     if trainer.optimizer.value == "adamw":
-        # Unfused AdamW takes the root of all second moments at once. Revisions with `full_offload` may fuse it.
-        return 2, 0 if trainer.offload_gradients.key else 1
+        # Unfused AdamW takes the root of all second moments at once. After 0.8 it may be fused.
+        return 2, int(run.is_surely_between("0.5.1", "0.8"))
     return int(trainer.optimizer.value == "muon" or bool(trainer.momentum)), 0
 
 
@@ -168,12 +168,12 @@ def _logits(run: Run, tokens: float) -> float:
 
 def inference_engine(run: Run) -> Engine:
     server, shape = run.server, run.server_shape
-    if any(map(server.passes, _ARGUMENTS_THAT_MOVE_MEMORY)):
-        raise MissingFact("the effect of vLLM's own arguments")
-    layers, tp = _counted_layers(shape), server.tp.size
+    if argument := next(filter(server.passes, _ARGUMENTS_THAT_MOVE_MEMORY), None):
+        raise run.gaps.missing("the server's memory", f"there is no floor for a server with vLLM's {argument}")
+    layers, tp = _counted_layers(run, shape), server.tp.size
     width = _FP32 if server.dtype.get() == "float32" else _BF16
     quantization = shape.config.get("quantization_config")
-    method = server.quantization.get() or (
+    method = (server.quantization or server.argument("quantization")).get() or (
         quantization.get("quant_method", "?") if isinstance(quantization, dict) else ""
     )
     layer_width = (1 if str(method).startswith("fp8") else 0.5) if method else width
@@ -184,7 +184,7 @@ def inference_engine(run: Run) -> Engine:
     ) * width / tp
 
     heads = 1 if shape.has_latent_attention else max(shape.kv_heads // tp, 1)
-    cache_width = width if server.cache_dtype.get() in (None, "auto", "bfloat16", "float16") else 1
+    cache_width = width if server.argument("kv_cache_dtype").get() in (None, "auto", "bfloat16", "float16") else 1
     return Engine(weights / GIB, sum(layer.cached_head for layer in layers) * heads * cache_width / GIB)
 
 

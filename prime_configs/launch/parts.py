@@ -1,10 +1,19 @@
 """The table of facts: where prime-rl's revisions have kept each thing that describes a run.
 
-To follow a key that has moved, add its new place here. Keys are relative to the part.
+To follow a key that has moved, add its new place here, and run `python tests/launch/places.py`. Keys are relative to
+the part.
 """
 
-from prime_configs.core.paths import ABSENT, child
-from prime_configs.launch.facts import At, Part
+from typing import Any
+
+from prime_configs.launch.facts import At, Fact, Part
+
+BENCH_STEPS = 4
+RECOMPUTABLE_PARTS = ("norm", "attn_proj", "mlp", "mla_up_proj", "routed_experts", "linear_attn")
+LORA_RANKS = (8, 16, 32, 64, 128, 256, 320, 512)
+"""Those that vLLM supports."""
+LAUNCHER_KEYS = {"deployment", "slurm", "output_dir", "dry_run"}
+"""The server's keys that a launcher uses up, and leaves out of the file that it starts the server from."""
 
 
 class Job(Part):
@@ -18,6 +27,7 @@ class Job(Part):
     clean = At(bool, "clean_output_dir", "clean")
     resume = At(object, "ckpt.resume_step", "resume")
     wandb_name = At(str, "wandb.name", "monitors.wandb.name")
+    broadcast = At(str, "weight_broadcast.type")
     bench = At(object, "bench")
     env_vars = At(object, "env_vars")
 
@@ -51,36 +61,47 @@ class Trainer(Part):
     resume_dir = At(str, "resume.dir")
     skip_progress = At(bool, "ckpt.skip_progress")
     skip_optimizer = At(bool, "ckpt.skip_optimizer")
+    resume = At(object, "ckpt.resume_step", "resume")
+    output_dir = At(str, "output_dir")
+    keep_last = At(int, "ckpt.keep_last")
+    keep_interval = At(int, "ckpt.keep_interval")
     wandb_name = At(str, "wandb.name", "monitors.wandb.name")
 
     dp_replicate = At(int, "model.dp_replicate")
     cp = At(int, "model.cp")
     cp_style = At(str, "model.cp_style")
+    """Where it is gone, the style is Ulysses."""
     ep = At(object, "model.ep")
     """A number, or "auto"."""
-    ep_backend = At(str, "model.ep_comm_backend")
+    ep_backend = At(str, "model.ep_comm_backend", "model.moe.dispatch.type")
 
     impl = At(str, "model.impl")
     attention = At(str, "model.attn")
     vlm = At(object, "model.vlm")
     quantization = At(str, "model.quantization.type")
+    expert_quantization = At(str, "model.moe.compute.type")
+    fp8 = At(bool, "model.fp8")
     layers = At(int, "model.debug.num_layers")
-    freeze_router = At(bool, "model.freeze_moe_router")
+    freeze_router = At(object, "model.freeze_moe_router")
+    """True, false or "auto"."""
     balanced_routing = At(bool, "model.debug.force_balanced_routing")
     fused_moe = At(bool, "model.moe_fused_kernel")
     router_replay = At(bool, "enable_router_replay")
     lora_rank = At(int, "model.lora.rank")
     lora_alpha = At(float, "model.lora.alpha")
+    lora_dropout = At(float, "model.lora.dropout")
     lora_targets = At(list, "model.lora.target_modules")
     lora_saved = At(list, "model.lora.modules_to_save")
     concurrent_runs = At(int, "max_concurrent_runs")
 
     dtype = At(str, "model.optimization_dtype")
     recompute = At(object, "model.ac")
+    recompute_mode = At(str, "model.ac.mode")
+    recomputed_parts = At(list, "model.ac.targets")
     recompute_every = At(int, "model.ac.freq")
     offload_activations = At(object, "model.ac_offloading")
-    offload_optimizer = At(bool, "model.optim_cpu_offload")
-    offload_gradients = At(object, "model.full_offload")
+    offload_optimizer = At(object, "model.optim_cpu_offload", "model.offload")
+    offload_gradients = At(object, "model.full_offload", "model.offload")
     offload_weights = At(bool, "model.fsdp_cpu_offload")
     reshard = At(bool, "model.reshard_after_forward")
     logit_chunk = At(object, "model.fused_lm_head_token_chunk_size")
@@ -98,56 +119,64 @@ class Trainer(Part):
     metrics_port = At(int, "metrics_server.port")
     broadcast = At(str, "weight_broadcast.type")
     broadcast_port = At(int, "weight_broadcast.port")
+    receivers = At(int, "weight_broadcast.inference_world_size")
+    quantized_broadcast = At(bool, "weight_broadcast.quantize_in_weight_transfer")
+    transport = At(str, "rollout_transport.type")
     transport_port = At(int, "rollout_transport.port")
     fake_data = At(object, "data.fake")
     fake_batch_size = At(int, "data.fake.batch_size")
 
     # SFT only.
-    dataset = At(str, "data.name", "data.type")
+    dataset = At(str, "data.name", "data.source.0.dataset", "data.type")
     batch_size = At(int, "data.batch_size")
     micro_batch_size = At(int, "data.micro_batch_size")
     renderer = At(str, "renderer.name")
-
-    # Version numbers mislead, so a change in the trainer's code is dated by a key that came or went around then.
-    _fp8_switch = At(bool, "model.fp8")
-    _conversion_dir = At(str, "model.conversion_dir")
-    _file_monitor = At(object, "file_monitor", "monitors")
+    tokenizer = At(str, "tokenizer.name")
+    chat_template = At(str, "tokenizer.chat_template")
 
     @property
     def serves_several_runs(self) -> bool:
         return (self.concurrent_runs.get() or 1) > 1
 
     @property
-    def surely_splits_kv_heads(self) -> bool:
-        """Ulysses learnt to copy KV heads on 16 July 2026, three days after `conversion_dir` came."""
-        return bool(self._fp8_switch.key) and not self._conversion_dir.key
+    def offloads_optimizer(self) -> bool:
+        return self.offload_optimizer.get() not in (None, False, "none")
 
     @property
-    def surely_restricts_hf_models(self) -> bool:
-        """The trainer has refused several features for Hugging Face's model code since just before `file_monitor`."""
-        return bool(self._file_monitor.key)
+    def offloads_gradients(self) -> bool:
+        return self.offload_gradients.get() not in (None, "none", "optimizer")
 
 
 class Orchestrator(Part):
     """The part that samples rollouts and makes batches of them."""
 
     model = At(str, "model.name", "student.model.name")
+    vlm = At(object, "model.vlm", "student.model.vlm")
+    lora = At(object, "model.lora", "student.model.lora")
     lora_rank = At(int, "model.lora.rank", "student.model.lora.rank")
     base_url = At(object, "model.client.base_url", "student.client.base_url")
     """One address, or a list of them."""
     elastic = At(object, "model.client.elastic", "student.client.elastic")
     renderer = At(str, "renderer.name")
-    algorithm = At(str, "algo.type", "training_mode")
+    tokenizer = At(str, "tokenizer.name")
+    chat_template = At(str, "tokenizer.chat_template")
+    algorithm = At(str, "algo.type", "train.algo.type", "training_mode")
     advantage = At(str, "advantage.type")
     batch_size = At(int, "batch_size")
     token_batch_size = At(int, "token_batch_size")
-    group_size = At(int, "group_size")
+    group_size = At(int, "group_size", "train.group_size")
     in_flight = At(int, "max_inflight_episodes", "max_inflight_rollouts", "concurrency.max_inflight")
     seq_len = At(int, "seq_len")
     max_steps = At(int, "max_steps")
     temperature = At(float, "train.sampling.temperature")
     max_tokens = At(int, "train.sampling.max_completion_tokens")
-    eval_max_tokens = At(int, "eval.sampling.max_completion_tokens")
+    eval_max_tokens = At(int, "eval.sampling.max_completion_tokens", "eval.sampling.max_tokens")
+    request_fields = At(dict, "train.sampling.extra_body")
+    eval_request_fields = At(dict, "eval.sampling.extra_body")
+    output_dir = At(str, "output_dir")
+    broadcast_port = At(int, "weight_broadcast.port")
+    transport = At(str, "rollout_transport.type")
+    transport_port = At(int, "rollout_transport.port")
     first_env_port = At(int, "env_server_base_port")
     """Only where the launcher starts a server for each source."""
     training = At(list, "train.source", "train.env")
@@ -170,7 +199,8 @@ class EnvSource(Part):
     algorithm = At(str, "algo.type")
     advantage = At(str, "advantage.type")
     temperature = At(float, "sampling.temperature")
-    max_tokens = At(int, "sampling.max_completion_tokens")
+    max_tokens = At(int, "sampling.max_completion_tokens", "sampling.max_tokens")
+    request_fields = At(dict, "sampling.extra_body")
 
     @property
     def has_one_agent(self) -> bool:
@@ -191,6 +221,9 @@ class Server(Part):
 
     model = At(str, "model.name", "vllm.model")
     port = At(int, "server.port")
+    engine_port = At(int, "backend_port")
+    """Behind a router, which then has `port`."""
+    slurm = At(object, "slurm")
     tp = At(int, "parallel.tp", "vllm.tensor_parallel_size")
     dp = At(int, "parallel.dp", "vllm.data_parallel_size")
     local_dp = At(int, "data_parallel_size_local", "vllm.data_parallel_size_local")
@@ -201,10 +234,11 @@ class Server(Part):
     max_model_len = At(int, "model.max_model_len", "vllm.max_model_len")
     rope_scaling = At(object, "model.rope_scaling", "vllm.rope_scaling")
     dtype = At(str, "model.dtype", "vllm.dtype")
-    quantization = At(str, "quantization", "vllm.quantization", "vllm_extra.quantization")
+    quantization = At(str, "quantization", "vllm.quantization")
     memory_share = At(float, "gpu_memory_utilization", "vllm.gpu_memory_utilization")
     cache_offload = At(str, "kv_cache_offload.type")
-    cache_dtype = At(str, "vllm_extra.kv_cache_dtype", "vllm.kv_cache_dtype")
+    prefix_caching = At(bool, "enable_prefix_caching", "vllm.enable_prefix_caching")
+    tool_parser = At(str, "model.tool_call_parser", "vllm.tool_call_parser")
     arguments = At(object, "vllm_extra", "vllm")
     """The table that passes any argument on to vLLM."""
 
@@ -218,9 +252,12 @@ class Server(Part):
     prefill_replicas = At(int, "deployment.num_prefill_replicas")
     decode_replicas = At(int, "deployment.num_decode_replicas")
 
+    def argument(self, name: str) -> Fact[Any]:
+        """An argument that is passed on to vLLM, and has no key of its own."""
+        return self.at(f"{self.arguments.name}.{name}") if self.arguments.get() is not None else Fact("", None)
+
     def passes(self, argument: str) -> bool:
-        """Whether this argument, which has no key of its own, is passed on to vLLM."""
-        return child(self.arguments.get(), argument) not in (ABSENT, None)
+        return self.argument(argument).get() is not None
 
     @property
     def stretches_context(self) -> bool:

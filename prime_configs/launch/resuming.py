@@ -1,11 +1,12 @@
 """The differences between two configs that keep one from resuming the other's checkpoints."""
 
+import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from prime_configs.core.config import BaseConfig
-from prime_configs.launch.facts import Fact, if_known
+from prime_configs.launch.facts import Fact, MissingFact, if_known
 from prime_configs.launch.run import Run
 
 
@@ -26,7 +27,11 @@ def resume_conflicts(a: BaseConfig, b: BaseConfig) -> list[ResumeConflict]:
     first, second = Run.of(a), Run.of(b)
     if not (first and second and first.trainer and second.trainer):
         return []
-    return [ResumeConflict(key, reason) for key, reason in _conflicts(first, second)]
+    found: list[ResumeConflict] = []
+    with contextlib.suppress(MissingFact):
+        for key, reason in _conflicts(first, second):
+            found.append(ResumeConflict(key, reason))
+    return found
 
 
 def _conflicts(first: Run, second: Run) -> Iterator[tuple[str, str]]:

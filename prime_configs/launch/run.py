@@ -1,28 +1,36 @@
 """The description of a run that the start-up checks, the memory floor, `explain` and `sweep` share."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from prime_configs.launch.facts import Fact, MissingFact
+from prime_configs.core.paths import KeyPath
+from prime_configs.core.provenance import trace_of
+from prime_configs.core.schema.sections import sections_of
+from prime_configs.launch.facts import Fact, Gaps, MissingFact, if_known
 from prime_configs.launch.gpus import gpu_named
 from prime_configs.launch.models.lookup import find_shape, read_shape
 from prime_configs.launch.models.shape import ModelShape
 from prime_configs.launch.parts import EnvSource, Job, Orchestrator, Server, Trainer
 from prime_configs.launch.slurm import hours_of
+from prime_configs.launch.verified import VERSIONS, likeness_of
 
-_PARTS: dict[str, tuple[str | None, str | None, str | None]] = {
+PARTS: dict[str, tuple[str | None, str | None, str | None]] = {
     "rl": ("trainer", "orchestrator", "inference"),
     "sft": ("", None, "inference"),
+    "pretrain": ("", None, "inference"),
     "trainer": ("", None, None),
     "orchestrator": (None, "", None),
     "inference": (None, None, ""),
     "env-server": (None, None, None),
 }
 """For each kind, the keys of its trainer, orchestrator and server. An empty key is the top level."""
+_RENAMED_KINDS = {"env-worker-pool": "env-server"}
 
 _LARGEST_AUTOMATIC_EP = 8
+_NAME_THE_SHAPE = "its config.json is in neither the Hugging Face cache nor our table; name it with --model-config"
 
 GpuName = str | float | None
 ModelConfigPath = str | os.PathLike[str] | None
@@ -38,30 +46,91 @@ class Nodes:
 
 
 class Run:
-    """The facts of one of prime-rl's configs. They are read by key path, so a checkout's config will do."""
+    """The facts of one of prime-rl's configs. They are read by key path, so a checkout's config will do.
 
-    def __init__(self, config: Any, gpu: GpuName = None, model_config: ModelConfigPath = None) -> None:
-        self.config = config
+    A section of a built-in release will do too. It has no parts, and `kind` is then the key that usually holds it.
+    """
+
+    def __init__(
+        self,
+        config: Any,
+        kind: str,
+        gpu: GpuName = None,
+        model_config: ModelConfigPath = None,
+        is_doubted: Callable[[KeyPath], bool] | None = None,
+    ) -> None:
+        self.config, self.kind = config, kind
         self.gpu = None if gpu is None else gpu_named(gpu)
         self._given_shape = None if model_config is None else read_shape(model_config)
-        self.kind: str = config.__kind__
-        self.release: str = config.__release__.name
-        trainer, orchestrator, server = _PARTS[self.kind]
-        self.job = Job(config, "")
-        self.trainer = Trainer(config, trainer)
-        self.orchestrator = Orchestrator(config, orchestrator)
-        self.server = Server(config, server)
-        self.sources = self._sources(self.orchestrator.training)
-        self.evaluations = self._sources(self.orchestrator.evaluation)
+        release = getattr(config, "__release__", None)
+        self.release: str = release.name if release else "0.8"
+        likeness = likeness_of(type(config), kind) if release and not release.is_built_in else None
+        self._versions = likeness.versions if likeness else (self.release,)
+        self.gaps = gaps = Gaps(is_doubted, likeness.lost_key if likeness else None)
+        trainer, orchestrator, server = PARTS.get(kind, (None, None, None))
+        self.job = Job(config, "" if kind in PARTS else None, gaps)
+        self.trainer = Trainer(config, trainer, gaps)
+        self.orchestrator = Orchestrator(config, orchestrator, gaps)
+        self.server = Server(config, server, gaps)
 
     @classmethod
-    def of(cls, config: object, gpu: GpuName = None, model_config: ModelConfigPath = None) -> "Run | None":
+    def of(
+        cls,
+        config: object,
+        gpu: GpuName = None,
+        model_config: ModelConfigPath = None,
+        is_doubted: Callable[[KeyPath], bool] | None = None,
+    ) -> "Run | None":
         """The run that a config describes. None if it is not prime-rl's, or of a kind that is not known here."""
-        is_known = getattr(config, "__kind__", None) in _PARTS and getattr(config, "__release__", None) is not None
-        return cls(config, gpu, model_config) if is_known else None
+        kind = getattr(config, "__kind__", "")
+        kind = _RENAMED_KINDS.get(kind, kind)
+        is_known = kind in PARTS and getattr(config, "__release__", None) is not None
+        return cls(config, kind, gpu, model_config, is_doubted) if is_known else None
+
+    def is_surely_between(self, first: str, last: str) -> bool:
+        return all(self._is_each_between(first, last))
+
+    def is_between(self, first: str, last: str) -> bool:
+        """Whether the revision is one of those verified from `first` to `last`. Ask last, as a doubt is reported."""
+        if len(answers := self._is_each_between(first, last)) > 1:
+            why = f"a warning holds for only some revisions, and this one has keys of {' and of '.join(self._versions)}"
+            self.gaps.note("what depends on the revision", why)
+        return all(answers)
+
+    def since(self, version: str) -> bool:
+        return self.is_between(version, VERSIONS[-1])
+
+    def until(self, version: str) -> bool:
+        return self.is_between(VERSIONS[0], version)
+
+    def _is_each_between(self, first: str, last: str) -> set[bool]:
+        return {version in VERSIONS[VERSIONS.index(first) : VERSIONS.index(last) + 1] for version in self._versions}
+
+    @property
+    def is_supervised(self) -> bool:
+        return self.kind in ("sft", "pretrain")
+
+    @cached_property
+    def sources(self) -> list[EnvSource]:
+        return self._sources(self.orchestrator.training)
+
+    @cached_property
+    def evaluations(self) -> list[EnvSource]:
+        return self._sources(self.orchestrator.evaluation)
 
     def _sources(self, entries: Fact[list[Any]]) -> list[EnvSource]:
-        return [EnvSource(self.config, f"{entries.key}.{index}") for index in range(len(entries.get() or ()))]
+        indices = range(len(entries.get_if_known() or ()))
+        return [EnvSource(self.config, f"{entries.key}.{index}", self.gaps) for index in indices]
+
+    @cached_property
+    def sections_with(self) -> dict[str, list[KeyPath]]:
+        """For each name of a written key, the paths of the sections that have it."""
+        found: dict[str, list[KeyPath]] = {}
+        for path, section in sections_of(self.config, only_written=True):
+            if trace := trace_of(section):
+                for name in trace.table.keys() & section.__dict__.keys():
+                    found.setdefault(name, []).append(path)
+        return found
 
     @property
     def model(self) -> Fact[str]:
@@ -73,9 +142,11 @@ class Run:
         return {name: (self._given_shape if name == self.model.get() else None) or find_shape(name) for name in names}
 
     def _shape_of(self, model: Fact[str]) -> ModelShape:
+        if self._given_shape and if_known(lambda: self.model.value) is None:
+            return self._given_shape
         if shape := self._shapes.get(model.value):
             return shape
-        raise MissingFact("the model's shape")
+        raise self.gaps.missing("the model's shape", _NAME_THE_SHAPE)
 
     @property
     def shape(self) -> ModelShape:
@@ -93,8 +164,10 @@ class Run:
     @property
     def has_own_job_script(self) -> bool:
         """Whether a template of the user's replaces prime-rl's, so that nothing is known of how the job starts."""
-        template = (self.job.template.get() or "").replace(os.sep, "/")
-        return bool(template) and "prime_rl/templates/" not in template
+        template = self.job.template.get() or ""
+        if is_own := bool(template) and "prime_rl/templates/" not in template:
+            self.gaps.note("the job script", "it comes from a template of your own, and only prime-rl's are known")
+        return is_own
 
     @property
     def trainer_gpu_facts(self) -> tuple[Fact[int], ...]:
@@ -103,6 +176,8 @@ class Run:
 
     @property
     def trainer_gpus(self) -> int:
+        if self.kind == "trainer":
+            raise self.gaps.missing("the trainer's GPUs", "only an rl config says how many there are; check that one")
         first, *per_node = self.trainer_gpu_facts
         return first.size * (per_node[0].size if per_node else 1)
 
@@ -114,9 +189,9 @@ class Run:
 
     def automatic_ep(self, gpus_per_replica: int) -> int:
         """What the trainer makes of `ep = "auto"`."""
-        if self.trainer.impl.value == "hf" or self.shape.is_dense:
+        if self.trainer.impl.get() == "hf" or self.shape.is_dense:
             return 1
-        if self.shape.gets_automatic_ep:
+        if self.shape.gets_automatic_ep and self.is_surely_between("0.5.1", "0.9"):  # Later, it picks one that works.
             return max(min(gpus_per_replica, _LARGEST_AUTOMATIC_EP), 1)
         raise MissingFact(self.trainer.ep.key)
 
@@ -132,13 +207,13 @@ class Run:
     @property
     def reserved_gpus(self) -> int | None:
         """The GPUs that a SLURM job asks for. It takes whole nodes, so idle ones count. None without SLURM."""
-        nodes, per_node = sum(group.count for group in self.nodes), self.job.gpus_per_node.get() or 0
-        return nodes * per_node if self.job.slurm.get() is not None and nodes * per_node > 0 else None
+        gpus = sum(group.count * self.job.gpus_per_node.value for group in self.nodes)
+        return gpus if gpus > 0 and self.job.slurm.get_if_known() is not None else None
 
     @property
     def reserved_gpu_hours(self) -> float | None:
         """`reserved_gpus` times the time limit. None if there is no limit."""
-        gpus, hours = self.reserved_gpus, hours_of(self.job.time.get() or "")
+        gpus, hours = self.reserved_gpus, hours_of(self.job.time.get_if_known() or "")
         return gpus * hours if gpus and hours and gpus < 1e18 else None
 
     def _shared_node(self) -> Nodes:

@@ -12,12 +12,12 @@ from prime_configs.core.errors.diagnostic import Diagnostic
 from prime_configs.core.errors.formatting import shown, shown_key
 from prime_configs.core.paths import ABSENT, leaves, lookup
 from prime_configs.core.tables import NONE
+from prime_configs.launch.parts import LAUNCHER_KEYS
 from prime_configs.loading.layers import Document
 from prime_configs.loading.loader import Policy, Report, check, gather, resolve
 from prime_configs.loading.saving.dump import resolved_table, to_toml
 from prime_configs.loading.stack import Stack
 from prime_configs.releases import Release
-from prime_configs.releases.common.inference import LAUNCHER_KEYS
 
 Table = dict[str, Any]
 

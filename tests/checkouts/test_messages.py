@@ -4,6 +4,7 @@ import pytest
 
 SOURCE = '[[orchestrator.train.source]]\nenv.taskset.id = "counting"\n'
 BARE = "[trainer]\n[orchestrator]\n"
+TRAINS = 'train.source = [{ env.taskset.id = "counting" }]\n'
 
 
 def told(report):
@@ -96,18 +97,30 @@ def test_a_missing_key_is_told_once_and_hides_nothing(judge):
 
 
 def test_a_value_that_comes_out_different_gets_a_warning(judge):
-    report = judge(f"{BARE}[inference]\nreplicas = 2\n[deployment]\nnum_infer_gpus = 4\n")
+    report = judge(f"{BARE}{TRAINS}[inference]\nreplicas = 2\n[deployment]\nnum_infer_gpus = 4\n")
     (item,) = report.diagnostics
-    assert (report.ok, item.code, item.line) == (True, "overwritten", 4)
-    assert "is overwritten with 4" in item.message and item.related == ("deployment.num_infer_gpus = 4 (rl.toml:6)",)
+    assert (report.ok, item.code, item.line) == (True, "overwritten", 5)
+    assert "is overwritten with 4" in item.message and item.related == ("deployment.num_infer_gpus = 4 (rl.toml:7)",)
+
+
+@pytest.mark.slow
+def test_so_does_a_section_that_is_switched_off_and_comes_back(clone, run, write):
+    clone.edit(
+        "    name: str | None = None",
+        "    name: str | None = None\n    spare: InferenceConfig | None = InferenceConfig()",
+    )
+    clone.on_validation("self.spare = self.inference = InferenceConfig()")
+    write("rl.toml", f'spare = "None"\ninference = "None"\n{BARE}{TRAINS}')
+    [item] = run("validate rl.toml --release ./prime-rl --json").json["results"][0]["diagnostics"]
+    assert (item["code"], item["path"], "is switched on" in item["message"]) == ("overwritten", "spare", True)
 
 
 def test_a_value_that_is_only_converted_gets_none(judge):
-    assert told(judge(f"template = './a//b'\nmax_steps = '5'\n{BARE}batch_size = 16.0\n")) == []
+    assert told(judge(f"template = './a//b'\nmax_steps = '5'\n{BARE}{TRAINS}batch_size = 16.0\n")) == []
 
 
 def test_a_key_that_its_class_ignores_gets_a_warning(judge):
-    (item,) = judge(f"{BARE}renderer = {{ name = 'qwen3', enable_thinkng = false }}\n").diagnostics
+    (item,) = judge(f"{BARE}{TRAINS}renderer = {{ name = 'qwen3', enable_thinkng = false }}\n").diagnostics
     assert (item.code, item.hint) == ("dropped", "did you mean enable_thinking?")
 
 
@@ -128,11 +141,11 @@ def test_an_overlay_needs_no_section_and_breaks_no_rule(judge):
 
 
 def test_an_allowed_key_is_passed_over(judge):
-    assert told(judge(f"{BARE}extra = 1\n", allow_keys=["orchestrator.extra"])) == []
+    assert told(judge(f"{BARE}{TRAINS}extra = 1\n", allow_keys=["orchestrator.extra"])) == []
 
 
 def test_a_rule_that_needs_a_placeholder_is_said_to_be_unchecked(judge):
-    report = judge(f"{BARE}allowed_hosts = ['example.com']\n")
+    report = judge(f"{BARE}allowed_hosts = ['example.com']\n{TRAINS}")
     (item,) = report.diagnostics
     assert (report.ok, item.code, item.line) == (True, "not-checked", 3)
     assert "httpx.URL" in item.message and "--real-imports" in item.hint

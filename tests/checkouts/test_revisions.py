@@ -4,6 +4,7 @@ import json
 import shutil
 
 import pytest
+from checkouts.conftest import RL
 
 pytestmark = pytest.mark.slow  # Each starts a worker, or several.
 
@@ -76,7 +77,7 @@ def test_a_hook_is_not_misled_by_the_repository_that_it_runs_in(clone, fork, run
 
 def test_a_project_pins_a_path_from_its_own_folder(clone, run, write):
     write("team/pyproject.toml", "[tool.prime-configs]\nrelease = '../prime-rl'\n")
-    write("team/runs/rl.toml", "name = 'a'\n[trainer]\n[orchestrator]\n")
+    write("team/runs/rl.toml", f"name = 'a'\n{RL}")
     assert "ok (rl, release team/../prime-rl: set by team/pyproject.toml)" in run("validate team/runs").out
     assert run("validate team/runs --isolated").status == 1
 
@@ -94,7 +95,7 @@ def test_so_is_one_that_is_installed_from_wheels(clone, run, write, monkeypatch,
         shutil.copytree(clone.root / folder, "site-packages", dirs_exist_ok=True)
     write("site-packages/prime_rl_configs-0.4.0.dist-info/METADATA", "Name: prime-rl-configs\nVersion: 0.4.0\n")
     write("site-packages/httpx.py", "raise SystemExit('only a placeholder is wanted')")
-    write("rl.toml", "name = 'a'\n[trainer]\n[orchestrator]\n")
+    write("rl.toml", f"name = 'a'\n{RL}")
     monkeypatch.syspath_prepend(tmp_path / "site-packages")
     assert f"ok (rl, release {tmp_path / 'site-packages'}: it is installed)" in run("validate rl.toml").out
 

@@ -15,7 +15,7 @@ def codes(run, line):
 
 
 def test_a_verdict_names_the_kind_the_release_and_why(run):
-    line = "new.toml: ok (rl, release 0.8: the newest that accepts it)\n"
+    line = "new.toml: ok (rl, release 0.8: the newest that accepts it); not checked: memory\n"
     assert run("validate new.toml --ignore wasted-run") == (0, line, "")
 
 

@@ -13,6 +13,12 @@ SAMPLING = "--orchestrator.train.sampling"
 ULYSSES = "--trainer.model.cp-style ulysses --trainer.model.cp"
 COSINE = "--trainer.scheduler.type cosine"
 QWEN2 = "--model.name deepseek-ai/DeepSeek-R1-Distill-Qwen-7B"
+TARGETS = "--trainer.model.lora.target-modules"
+SELECTIVE = "--trainer.model.ac.mode selective --trainer.model.ac.targets"
+VISION = (
+    "--model.vlm.vision-encoder-attr a --model.vlm.language-model-attr b "
+    "--trainer.model.optimization-dtype bfloat16 --trainer.model.reduce-dtype bfloat16"
+)
 SFT_ON = "--deployment.gpus-per-node 32 --deployment.num-gpus"
 
 # What each is about, its flags, and a pattern for its one warning; None if it has to be quiet.
@@ -61,13 +67,20 @@ IN_BOTH_RELEASES = {
     "serving ep without experts": ("--inference.enable-expert-parallel", r"vLLM refuses expert parallelism"),
     "a context beyond the model": ("--inference.model.max-model-len 40961", r"fails-at-launch .*set it to 40960"),
     "the whole context": ("--inference.model.max-model-len 40960", None),
-    "a stretched context": ("--inference.model.max-model-len 99999 --inference.model.rope-scaling yarn", None),
+    "a stretched context": (
+        "--inference.model.max-model-len 99999 --inference.model.rope-scaling yarn",
+        r"no-effect .*rope_scaling has no effect",
+    ),
+    "a context that vLLM is told of": (
+        """--inference.model.max-model-len 99999 --inference.vllm-extra '{"hf_overrides": {}}'""",
+        None,
+    ),
     "a context that the job allows": (
         "--inference.model.max-model-len 99999 --slurm.pre-run-command 'export VLLM_ALLOW_LONG_MAX_MODEL_LEN=1'",
         None,
     ),
     "samples beyond the model": ("--seq-len 65536", r"mismatch seq_len: .*40,960 tokens"),
-    "a server that moves": ("--inference.server.port 8001", r"fails-at-launch inference.server.port: .*8001"),
+    "a server that moves": ("--inference.server.port 8001", r"mismatch inference.server.port: .*8001"),
     "a metrics server on the same port": ("--trainer.metrics-server", r"listen on port 8000"),
     "groups of one": ("--orchestrator.group-size 1", r"wasted-run orchestrator.group_size: .*advantage is zero"),
     "groups of one with fake data": ("--orchestrator.group-size 1 --trainer.data.fake", None),
@@ -106,6 +119,47 @@ IN_BOTH_RELEASES = {
     "a home folder in a job's path": ("--slurm --output-dir '~/runs'", r"does not expand the ~"),
     "a space without slurm": ("--output-dir 'my runs'", None),
     "a job script of one's own": ("--slurm.template-path mine.j2 --output-dir 'my runs'", None),
+    "answers that fill the context": (
+        f"{SAMPLING}.max-completion-tokens 8192 --inference.model.max-model-len 8192",
+        r"mismatch .*max_completion_tokens: .*fill the server's whole context of 8,192",
+    ),
+    "answers that leave a token": (f"{SAMPLING}.max-completion-tokens 8191 --inference.model.max-model-len 8192", None),
+    "rl counts on from a checkpoint": (
+        "--ckpt.resume-step 200 --trainer.ckpt.skip-progress",
+        r"wasted-run .*above 200",
+    ),
+    "truncated sampling": (f"{SAMPLING}.extra-body.top_k 20", r"mismatch orchestrator.train.sampling.extra_body.top_k"),
+    "a floor on sampling": (f"{SAMPLING}.extra-body.min_p 0.05", r"min_p truncates"),
+    "whole sampling": (f"{SAMPLING}.extra-body.top_k -1", None),
+    "one target of two is misspelt": (f"{TARGETS} q_proj vproj", r'no-effect .*"vproj"; did you mean "v_proj"'),
+    "targets by their holder or a pattern": (f"{TARGETS} self_attn 'layers.[0-9].mlp'", None),
+    "the default targets, written out": (f"{TARGETS} q_proj experts fc1_latent_proj", None),
+    "targets of an unfamiliar family": (f"--model.name Qwen/Qwen3.5-4B {TARGETS} in_proj_qkv", None),
+    "a glob for a target": (f"{TARGETS} '*.q_proj'", r"fails-at-launch .*regular expression"),
+    "an adapter on the head": (f"{TARGETS} q_proj lm_head", r'remove "lm_head"'),
+    "an adapter that drops all": ("--trainer.model.lora.dropout 1", r"wasted-run .*dropout"),
+    "modules beside the adapter": ("--trainer.model.lora.modules-to-save embed_tokens", r"vLLM refuses an adapter"),
+    "an adapter that is not saved": (
+        "--trainer.model.lora --ckpt --trainer.ckpt.weights-only",
+        r"data-loss .*separately",
+    ),
+    "one that is": (
+        "--trainer.model.lora --ckpt --trainer.ckpt.weights-only --trainer.ckpt.weights.save-adapter-separately",
+        None,
+    ),
+    "custom code that does not exist": (f"{QWEN2} --trainer.model.impl custom", r'lacks for qwen2 models; .*"auto"'),
+    "custom code that does": ("--trainer.model.impl custom", None),
+    "selective without custom code": (f"{QWEN2} {SELECTIVE} norm", r"selective checkpointing needs"),
+    "selective without experts": (f"{SELECTIVE} routed_experts", r"routed_experts.* dense model"),
+    "selective with experts": (f"{MOE} {SELECTIVE} routed_experts", None),
+    "quantized weights of another family": (
+        "--weight-broadcast.type nccl --weight-broadcast.quantize-in-weight-transfer --trainer.model.impl custom",
+        r"only for GLM-5",
+    ),
+    "a final checkpoint off the interval": ("--ckpt.keep-interval 150", r"data-loss ckpt.keep_interval: .*keep_last"),
+    "one on it": ("--ckpt.keep-interval 100", None),
+    "one that is the latest": ("--ckpt.keep-interval 150 --ckpt.keep-last 1", None),
+    "batches in a folder of another name": ("--orchestrator.output-dir outputs/mine", r"folders named run_"),
     "a space in a job's name": ("--slurm.job-name 'my run'", r'write "my-run"'),
 }
 IN_ONE_RELEASE = {
@@ -135,6 +189,22 @@ IN_ONE_RELEASE = {
         "--orchestrator.model.client.base-url http://localhost:9000/v1",
         r"fails-at-launch orchestrator.model.client.base_url: .*server.port to 9000",
     ),
+    "no target matches": ("0.8", f"{TARGETS} qproj", r'fails-at-launch .*trainer stops; did you mean "q_proj"'),
+    "which was only logged": ("0.5.1", f"{TARGETS} all-linear", r'wasted-run .*no adapter is made; it has "q_proj"'),
+    "vision without such code": ("0.8", f"{VISION} --trainer.model.impl custom", r"vision training needs"),
+    "the engine on an env server's port": (
+        "0.8",
+        "--inference.backend-port 5000",
+        r"inference.backend_port: the engine and an env server cannot both listen on port 5000",
+    ),
+    "env servers on the broadcast's port": ("0.8", "--orchestrator.env-server-base-port 29501", r"port 29501"),
+    "zmq's last socket on the router's port": (
+        "0.8",
+        "--rollout-transport.port 7998",
+        r"the router and ZMQ cannot both listen on port 8000: ZMQ's ports count up from 7998",
+    ),
+    "zmq just below it": ("0.8", "--rollout-transport.port 7997", None),
+    "the same port on other nodes": ("0.8", f"{NODES} 1 --rollout-transport.port 8000", None),
     "a context that is allowed": (
         "0.8",
         """--inference.model.max-model-len 99999 --inference.env-vars '{"VLLM_ALLOW_LONG_MAX_MODEL_LEN": "1"}'""",
@@ -144,8 +214,19 @@ IN_ONE_RELEASE = {
 OF_OTHER_KINDS = {
     "a sound sft run": ("sft", "", None),
     "a batch that does not split": ("sft", f"{SFT_ON} 6", r"multiple of the 6 sequences.*126 or 132"),
-    "cp shares a sequence": ("sft", f"{SFT_ON} 6 --model.cp 3 --data.seq-len 129", r"twice cp; set it to 126 or 132"),
-    "a cosine without an end": ("sft", "--scheduler.type cosine --max-steps None", r"needs max_steps"),
+    "cp shares a sequence": (
+        "sft",
+        f"{SFT_ON} 6 --model.cp 3 --data.seq-len 129",
+        r"twice model.cp; set it to 126 or 132",
+    ),
+    "a cosine without an end": (
+        "sft",
+        "--scheduler.type cosine --max-steps None",
+        r"where the run ends; set max_steps",
+    ),
+    "sft starts its count again": ("sft", "--ckpt.resume-step 200 --ckpt.skip-progress", None),
+    "no role to learn from": ("sft", "--no-data.loss-mask.assistant", r"wasted-run data.loss_mask"),
+    "another role to learn from": ("sft", "--no-data.loss-mask.assistant --data.loss-mask.user", None),
     "engines beyond the node": ("inference", "--parallel.tp 4 --parallel.dp 4", r"need 16 GPUs, but the node has 8"),
     "this node's share of them": ("inference", "--parallel.tp 4 --parallel.dp 4 --data-parallel-size-local 2", None),
 }
@@ -190,6 +271,12 @@ def test_cleaning_the_folder_of_a_local_model(warnings, write):
         (QWEN2, "B300", None),
         ("--trainer.model.quantization.type mxfp8", "H200", r"needs a Blackwell card"),
         ("--trainer.model.quantization.type mxfp8", "140", None),
+        ("--trainer.model.quantization.type fp8", "A100", r"no kernels for Ampere"),
+        ("--trainer.model.quantization.type fp8", "H100", None),
+        ("--trainer.model.attn flash_attention_4", "RTX PRO 6000", r"attn: flash_attention_4 has no kernels"),
+        ("--trainer.model.attn flash_attention_4", "B200", None),
+        ("--trainer.model.attn flash_attention_3", "B200", r"flash_attention_3 has no kernels"),
+        ("--trainer.model.attn flash_attention_3", "H100", None),
     ],
 )
 def test_kernels_against_the_card(warnings, flags, gpu, pattern):
@@ -230,3 +317,9 @@ def test_mooncake_needs_more_than_one_node(warnings):
     [item] = warnings(f"{offload} mooncake")
     assert "without [slurm]" in item
     assert warnings(f"{offload} native") == []
+
+
+def test_up_to_0_8_the_trainer_decides_how_long_a_sample_may_be():
+    source = {"env": {"taskset": {"id": "math"}}, "sampling": {"max_completion_tokens": 4096}, "group_size": 8}
+    config = schema_for("rl", "0.8")(trainer={"model": {"seq_len": 8192}}, orchestrator={"train": {"source": [source]}})
+    assert check_launch(config) == ()

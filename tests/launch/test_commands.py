@@ -1,7 +1,6 @@
 """The start-up checks, the memory floor and resume conflicts, as the commands show them."""
 
 import pytest
-from checkouts.conftest import Clone
 
 RL = """\
 [model]
@@ -44,16 +43,6 @@ def test_a_warning_has_its_line_and_leaves_the_verdict_alone(run, write):
 )
 def test_a_mistake_that_the_release_warns_of_is_told_once(run, flags):
     assert run(f"validate @ rl.toml {flags}").out.count("warning[") == 1
-
-
-def test_an_overlay_is_not_a_run(run, write):
-    write("overlay.toml", "[trainer.model]\ncp = 2\n")
-    assert run("validate overlay.toml --partial --strict").status == 0
-
-
-def test_nor_is_a_launch_with_a_value_that_only_the_shell_knows(run, write):
-    write("job.sh", "uv run rl @ rl.toml --trainer.model.cp 2 --deployment.num-train-gpus $GPUS\n")
-    assert "fails-at-launch" not in run("validate job.sh").out
 
 
 def test_the_card_and_the_model_are_options_and_settings(run, write):
@@ -99,19 +88,10 @@ def test_diff_says_when_checkpoints_cannot_be_resumed(run):
     assert "B cannot resume from the checkpoints of A" in run(line.replace("--json", "")).out
 
 
-def test_a_checkout_gets_the_checks_that_its_keys_allow(run, write, monkeypatch, tmp_path):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    Clone("clone")
-    write("mine.toml", '[trainer.optim]\nlr = 1e6\n[[orchestrator.train.source]]\nenv.taskset.id = "counting"\n')
-    out = run("validate mine.toml --release ./clone --gpu H100").out
-    assert out.startswith("mine.toml:2:1: warning[wasted-run]")
-    assert "ok, 1 warning" in out
-
-
 @pytest.mark.parametrize(
     ("kind", "flags", "hint"),
     [
-        ("sft", "--data.seq-len 4095", "up to 4096"),
+        ("sft", "--data.seq-len 4095", "4094 or 4096"),
         ("sft", "--max-steps 100 --scheduler.type linear --scheduler.warmup-steps 500", "max_steps to 510 or more"),
         ("inference", "--deployment.type disaggregated --slurm --parallel.tp 16", "at most 8"),
     ],

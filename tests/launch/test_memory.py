@@ -120,7 +120,11 @@ def test_vllm_needs_room_for_one_sequence_of_the_whole_context(warnings):
 @pytest.mark.parametrize(
     ("word", "gib"),
     [("h100", 79.2), ("NVIDIA H200", 139.8), ("NVIDIA A100-SXM4-40GB", 40), ("RTX 4090", 24), ("4090", 24), (48, 48),
-     ("23.5", 23.5), ("80GiB", 80), ("80 GB", 80)],
+     ("23.5", 23.5), ("80GiB", 80), ("80 GB", 80), ("NVIDIA GH200 480GB", 96), ("NVIDIA GH200 120GB", 96),
+     ("NVIDIA GH200 144G HBM3e", 144), ("NVIDIA RTX PRO 6000 Blackwell Server Edition", 96), ("NVIDIA H100 NVL", 94),
+     ("NVIDIA RTX PRO 6000 Blackwell Max-Q Workstation Edition", 96), ("NVIDIA RTX 6000 Ada Generation", 48),
+     ("NVIDIA H100 80GB HBM3", 80), ("NVIDIA H100 PCIe", 79.2), ("NVIDIA B300 SXM6 AC", 288), ("NVIDIA H20-3e", 141),
+     ("NVIDIA GeForce RTX 3090 Ti", 24), ("NVIDIA A10G", 24), ("NVIDIA A100-SXM4-40GB MIG 3g.20gb", 20)],
 )  # fmt: skip
 def test_a_card_goes_by_name_or_size(word, gib):
     assert gpu_named(word).gib == gib

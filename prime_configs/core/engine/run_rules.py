@@ -83,7 +83,8 @@ class RuleRunner:
                         self._waiting[target], self._holders[target] = declared, holder
         for target in list(self._waiting):
             self._settle(target)
-        for path, section in sections_of(self._root) if self._adopted else sections:
+        sections = sections_of(self._root) if self._adopted else sections
+        for path, section in sections:
             for rule in fields_of(type(section)).rules:
                 blamed: list[str | KeyPath] | None = None
                 try:
@@ -94,6 +95,15 @@ class RuleRunner:
                 if blamed is not None:
                     for key in (*blamed, *getattr(rule, "sets", ())):
                         self._withdraw(section, path, as_path(key))
+        self._add_cautions(sections)
+
+    def _add_cautions(self, sections: list[tuple[KeyPath, Section]]) -> None:
+        covered: KeyPath | None = None
+        for path, section in reversed(sections):
+            if (covered is None or not starts_with(path, covered)) and (cautions := type(section).__cautions__):
+                self.rule_messages += [(path, message) for message in cautions(section)]
+                if not (covered := path):
+                    return
 
     def _take(
         self, outcome: Outcome, section: Section, path: KeyPath, blamed: list[str | KeyPath] | None

@@ -26,9 +26,8 @@ class RuleMessages:
         mentions = self._mentions(paths)
         written = (mention.path for mention in mentions if mention.state == "written")
         subject = next(written, None) or self._as_written(paths[0] if paths else section)
-        return Finding(
-            rule_message.severity, rule_message.code, rule_message.message, subject, rule_message.hint, mentions
-        )
+        severity, code, message, _, hint, unchecked = rule_message
+        return Finding(severity, code, message, subject, hint, mentions, unchecked=unchecked)
 
     def overwrite(self, target: KeyPath, before: Any, section: KeyPath, assignment: Assignment) -> Finding | None:
         """The warning for a derivation that changed something written, if it did."""

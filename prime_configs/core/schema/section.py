@@ -69,8 +69,10 @@ class Section(BaseModel):
         __rules__: ClassVar[list[Rule | Follows]]
         __options__: ClassVar[Options]
         __model_validators__: ClassVar[dict[str, str]]
+        __cautions__: ClassVar[Any]
+        """A function for warnings about the section and all below it. Only the outermost is called, after all rules."""
     else:
-        __shorthands__, __rules__ = [], []
+        __shorthands__, __rules__, __cautions__ = [], [], None
         __options__ = Options()
 
     def __unsaved__(self) -> Collection[str]:

@@ -57,6 +57,11 @@ class _GuardedClasses(LocalClasses):
         cls = self._setup.plugin_class(function, *arguments)
         return None if cls is None else self.catalogue.number(cls)
 
+    def constant(self, name: str) -> Any:
+        module, _, attribute = name.partition(":")
+        value = vars(sys.modules[module]).get(attribute) if module in sys.modules else None
+        return value if type(value) in (dict, list, tuple) else None
+
     def is_base_config(self, number: int) -> bool:
         return hasattr(self.catalogue.classes[number], "__shorthands__")
 

@@ -12,9 +12,17 @@ _TOO_LARGE = "out-of-memory"
 _LARGEST = Gpu("largest known card", max(gib for gib, _ in GPUS.values()))
 
 
+def _card(run: Run) -> Gpu:
+    if run.gpu is None:
+        run.gaps.note("memory", "it is only held against the largest known card; name yours with --gpu")
+    return run.gpu or _LARGEST
+
+
 def trainer_fits(run: Run) -> Warnings:
+    if not run.trainer:
+        return
     trainer, terms = run.trainer, max(trainer_moments(run).values(), key=sum)
-    if sum(terms) <= (gpu := run.gpu or _LARGEST).gib:
+    if sum(terms) <= (gpu := _card(run)).gib:
         return
     largest = max(terms._fields, key=lambda name: getattr(terms, name))
     count = run.trainer_gpu_facts[0]
@@ -38,8 +46,10 @@ def trainer_fits(run: Run) -> Warnings:
 
 
 def server_fits(run: Run) -> Warnings:
+    if not run.server:
+        return
     server, weights = run.server, inference_engine(run).weights
-    share, gpu = server.memory_share.value, run.gpu or _LARGEST
+    share, gpu = server.memory_share.value, _card(run)
     if not 0 < share <= 1:
         return
     if weights > (usable := gpu.gib * share):

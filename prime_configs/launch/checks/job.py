@@ -2,9 +2,11 @@
 
 import os
 import re
+from pathlib import Path
 
 from prime_configs.core.errors.formatting import shown
-from prime_configs.launch.checks.messages import FAILS, WASTED, Warnings, warning
+from prime_configs.launch.checks.messages import FAILS, WASTED, Warnings, on_keys, warning
+from prime_configs.launch.facts import Fact, Part
 from prime_configs.launch.run import Run
 from prime_configs.launch.slurm import hours_of, is_unlimited
 
@@ -56,16 +58,23 @@ def _in_slurm_form(text: str) -> str | None:
     return f"{minutes // 60}:{minutes % 60:02}:00"
 
 
+@on_keys("slurm.project_dir")
+def project_dir_is_spelt_out(folder: Fact[str], slurm: Part, run: Run) -> Warnings:
+    is_a_copy = slurm.prefix == "inference.slurm." and folder.written == run.job.project_dir.written
+    if str(folder.written).startswith("~") and not is_a_copy:
+        message = "~ is not expanded, so project_dir is a folder named ~ below the working folder"
+        yield warning(FAILS, message, folder, hint="write the full path")
+
+
 def paths_survive_the_script(run: Run) -> Warnings:
     job = run.job
     if job.slurm.get() is None or run.has_own_job_script:
         return
-    # An unwritten project_dir is the working folder, which may be another where the run is launched.
-    project = [job.project_dir] if job.project_dir.get() not in (os.getcwd(), ".") else []
-    for fact in (job.output_dir, job.run_dir, *project):
-        path = (fact.get() or "").removeprefix(os.path.join(os.getcwd(), ""))
+    # The working folder may be another where the run is launched, so its own name is not judged.
+    for fact in (job.output_dir, job.run_dir, job.project_dir):
+        path = f"{fact.get_if_known() or ''}/".removeprefix(f"{Path.cwd().as_posix()}/")
         hint = "write a plain path, in full"
-        if path.startswith("~"):
+        if path.startswith("~") and fact is not job.project_dir:
             yield warning(FAILS, "prime-rl does not expand the ~, so the job looks in another folder", fact, hint=hint)
         elif found := re.search(_READ_BY_THE_SHELL, path):
             what = "the space" if found[0].isspace() else f"the {found[0]}"
@@ -76,7 +85,7 @@ def paths_survive_the_script(run: Run) -> Warnings:
 def directives_are_one_word(run: Run) -> Warnings:
     job = run.job
     for fact in (job.job_name, job.partition, job.account, job.nodelist, job.excluded_nodes):
-        text = (fact.get() or "").strip()
+        text = (fact.get_if_known() or "").strip()
         if len(text.split()) > 1 and text[0] not in "'\"" and not run.has_own_job_script:
             joined = re.sub(r"\s+", "-", re.sub(r",\s+", ",", text))
             message = "the job script has this value without quotes, so sbatch stops at its second word"
@@ -99,7 +108,9 @@ def mooncake_has_its_store(run: Run) -> Warnings:
         yield warning(FAILS, message, offload, run.job.layout, hint='use "native", or several nodes')
 
 
+CAUTIONS = (project_dir_is_spelt_out,)
 CHECKS = (
+    project_dir_is_spelt_out,
     cleaning_spares_the_work,
     time_is_readable,
     paths_survive_the_script,

@@ -1,23 +1,25 @@
 """Runs the start-up checks on a config, and gives their warnings files and lines."""
 
-import contextlib
 from collections.abc import Iterable
 
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.errors.diagnostic import Diagnostic
 from prime_configs.core.errors.rule_messages import RuleMessages
 from prime_configs.core.provenance import Record, trace_of
-from prime_configs.core.rules import RuleMessage
 from prime_configs.core.schema.shapes import require_config
 from prime_configs.core.tables import Table
-from prime_configs.launch.checks import card, job, learning, model, server, trainer
-from prime_configs.launch.facts import MissingFact
+from prime_configs.launch.checks import agreement, card, job, learning, lora, model, server, sources, trainer, vllm
+from prime_configs.launch.checks.cautions import messages_of
+from prime_configs.launch.checks.messages import Check
 from prime_configs.launch.run import GpuName, ModelConfigPath, Run
 from prime_configs.loading.locate import in_reading_order, locate
 from prime_configs.loading.stack import Stack
 
-_CHECKS = (*trainer.CHECKS, *server.CHECKS, *model.CHECKS, *learning.CHECKS, *job.CHECKS, *card.CHECKS)
-_OVERLAPPING_CODES = ("fails-at-launch", "mismatch")
+CHECKS: tuple[Check, ...] = tuple(
+    check
+    for module in (trainer, server, vllm, model, sources, learning, lora, agreement, job, card)
+    for check in module.CHECKS
+)
 
 
 def check_launch(
@@ -30,26 +32,21 @@ def check_launch(
     """
     require_config(config)
     run = Run.of(config, gpu, model_config)
-    messages = _messages(run) if run else []
-    if not messages:
+    return warnings_of(run, CHECKS) if run else ()
+
+
+def warnings_of(run: Run, checks: Iterable[Check], stack: Stack | None = None) -> tuple[Diagnostic, ...]:
+    """What the checks find, located in `stack`, which is by default the one that the config came from."""
+    if not (messages := messages_of(run, checks)):
         return ()
-    trace = trace_of(config)
+    config, trace = run.config, trace_of(run.config)
     record = trace.record if trace and not trace.path else Record({}, Table())
-    stack = record.loaded_from.stack if record.loaded_from else Stack(type(config))
+    stack = stack or (record.loaded_from.stack if record.loaded_from else Stack(type(config)))
     wording = RuleMessages(config, record, {})
     return in_reading_order((locate(wording.rule_message((), message), stack) for message in messages), stack)
 
 
-def _messages(run: Run) -> list[RuleMessage]:
-    found: dict[RuleMessage, None] = {}
-    for check in _CHECKS:
-        with contextlib.suppress(MissingFact):
-            for message in check(run):
-                found[message] = None
-    return list(found)
-
-
 def not_yet_said(warnings: Iterable[Diagnostic], said: Iterable[Diagnostic]) -> list[Diagnostic]:
-    """A built-in release has rules of its own for a few of these mistakes, and one warning for a key is enough."""
-    keys = {item.path for item in said if item.code in _OVERLAPPING_CODES}
-    return [item for item in warnings if item.code != "fails-at-launch" or item.path not in keys]
+    """The warnings without those that came with the config already."""
+    known = {(item.code, item.path, item.message) for item in said}
+    return [item for item in warnings if (item.code, item.path, item.message) not in known]

@@ -1,8 +1,11 @@
 """Checks that the inference servers fit their GPUs and their model, and can be reached."""
 
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 from urllib.parse import urlsplit
 
-from prime_configs.launch.checks.messages import FAILS, Warnings, gpus, nearest_working, warning
+from prime_configs.core.errors.formatting import shown
+from prime_configs.launch.checks.messages import FAILS, Warnings, gpus, nearest_working, only_if, warning
 from prime_configs.launch.facts import Fact, if_known
 from prime_configs.launch.run import Run
 
@@ -24,7 +27,8 @@ def tp_suits_the_node_and_model(run: Run) -> Warnings:
 
     if fills_nodes and tp > node.size:
         message = f"an engine cannot span nodes, so tp = {tp} starts none on nodes of {gpus(node.size)}"
-        yield warning(FAILS, message, server.tp, node, hint=hint())
+        if not any(disaggregated_node_holds_an_engine(run)):
+            yield warning(FAILS, message, server.tp, node, hint=hint())
     elif heads(tp):
         message = f"vLLM cannot split the model's {heads(tp)} over tp = {tp}"
         yield warning(FAILS, message, server.tp, server.model, hint=hint())
@@ -54,35 +58,77 @@ def context_is_within_the_model(run: Run) -> Warnings:
         yield warning(FAILS, message, length, server.model, hint=f"set it to {context}, or scale the model's RoPE")
 
 
+def disaggregated_node_holds_an_engine(run: Run) -> Warnings:
+    server, node = run.server, run.server.gpus_per_node
+    if server.layout.value == "disaggregated" and server.tp.size > node.value >= 0:
+        hint = f"lower {server.tp.key} to at most {node.value}"
+        yield warning(FAILS, "a node has too few GPUs for one engine", server.tp, node, hint=hint)
+
+
 def client_finds_the_server(run: Run) -> Warnings:
     """On several nodes, the job script tells the orchestrator where the servers are."""
     address, port = run.orchestrator.base_url, run.server.port
     if run.is_multi_node or run.orchestrator.elastic.get() is not None:
         return
-    url = address.value[0] if isinstance(address.value, list) and address.value else address.value
+    urls: Any = address.value
+    is_listed = isinstance(urls, list)
     try:
-        asked = urlsplit(str(url)).port
+        asked = urlsplit(str(urls[0] if is_listed and urls else urls)).port
     except ValueError:
         asked = None
-    if asked != port.size:
+    if asked == port.value:
+        return
+    if address.is_written:
         message = f"the launcher stops unless base_url names the server's port, {port.size}"
         hint = f"write port {port.size} in {address.key}" + f", or set {port.key} to {asked}" * bool(asked)
         yield warning(FAILS, message, address, port, hint=hint)
+    else:
+        message = "the server moves to another port, but the orchestrator still looks for it on the default one"
+        url = f'"http://localhost:{shown(port.value)}/v1"'
+        yield warning(
+            "mismatch", message, port, address, hint=f"set {address.key} = {f'[{url}]' if is_listed else url}"
+        )
+
+
+def _listeners(run: Run) -> Iterator[tuple[str, Fact[int], Callable[[], Iterable[int]]]]:
+    """What listens on the node: its name, the key that says where, and the offsets of its ports from that one."""
+    trainer, server = run.trainer, run.server
+    has_router = server.router.get_if_known() is not None and bool(server.engine_port.key)
+    yield "the router" if has_router else "the server", server.port, lambda: [0]
+    yield "the engine", server.engine_port, lambda: [0] * has_router
+    if run.kind == "inference" or if_known(lambda: run.is_multi_node) is not False:
+        return
+    sockets = 3 if run.is_surely_between("0.5.1", "0.8") else 2 if run.is_surely_between("0.5.1", "0.9") else 1
+    sources = enumerate((*run.sources, *run.evaluations))
+    # NIXL's port may be on another machine.
+    yield "the weight broadcast", trainer.broadcast_port, lambda: [0] * (trainer.broadcast.value == "nccl")
+    yield "ZMQ", trainer.transport_port, lambda: range(sockets)
+    yield "the metrics server", trainer.metrics_port, lambda: [0]
+    yield "an env server", run.orchestrator.first_env_port, lambda: [at for at, source in sources if not source.address]
 
 
 def ports_differ(run: Run) -> Warnings:
-    if run.kind != "rl" or run.is_multi_node:
-        return
-    trainer = run.trainer
-    listeners: dict[int, Fact[int]] = {}
-    broadcast_port = trainer.broadcast_port if trainer.broadcast.get() == "nccl" else None  # NIXL's may be elsewhere.
-    for port in filter(None, (run.server.port, broadcast_port, trainer.transport_port, trainer.metrics_port)):
-        if (first := listeners.setdefault(port.size, port)) is not port:
-            message = f"two processes on one node listen on port {port.size}"
-            yield warning(FAILS, message, port, first, hint=f"set {port.key} to a free port")
+    taken: dict[int, tuple[str, Fact[int]]] = {}
+    for name, first, offsets in _listeners(run):
+        start = first.get_if_known()
+        ports = [start + offset for offset in if_known(offsets) or ()] if start else []
+        if port := next((port for port in ports if port in taken), None):
+            other, theirs = taken[port]
+            message = f"{other} and {name} cannot both listen on port {port}"
+            if port != start:
+                message += f": {name}'s ports count up from {start}"
+            moved = first if first.is_written or not theirs.is_written else theirs
+            yield warning(FAILS, message, first, theirs, hint=f"set {moved.key} to a free port")
+        taken = dict.fromkeys(ports, (name, first)) | taken
 
 
+CAUTIONS = (
+    disaggregated_node_holds_an_engine,
+    only_if(lambda run: not run.orchestrator.base_url.is_written, client_finds_the_server),
+    only_if(lambda run: run.server.engine_port.value == run.server.port.value, ports_differ),
+)
 CHECKS = (
+    disaggregated_node_holds_an_engine,
     tp_suits_the_node_and_model,
     engines_fit_the_node,
     context_is_within_the_model,

@@ -4,6 +4,7 @@ import itertools
 import math
 from typing import NamedTuple
 
+from prime_configs.core.errors.formatting import listed, nearest, shown
 from prime_configs.launch.checks.messages import (
     FAILS,
     MOST_WAYS,
@@ -11,9 +12,12 @@ from prime_configs.launch.checks.messages import (
     gpus,
     nearest_multiples,
     nearest_working,
+    on_keys,
+    only_if,
     warning,
 )
-from prime_configs.launch.facts import MissingFact, if_known
+from prime_configs.launch.facts import Fact, MissingFact, Part, if_known
+from prime_configs.launch.parts import RECOMPUTABLE_PARTS
 from prime_configs.launch.run import Run
 
 
@@ -94,18 +98,36 @@ def deepep_has_expert_parallelism(run: Run) -> Warnings:
         yield warning(FAILS, message, trainer.ep_backend, trainer.ep, *run.trainer_gpu_facts, hint=hint)
 
 
-def sequences_split_over_cp(run: Run) -> Warnings:
-    """Real RL batches are padded to a multiple of `cp`, so any length will do for them."""
+def fused_kernel_has_all_experts(run: Run) -> Warnings:
     trainer = run.trainer
-    if run.kind == "sft":
-        factor, name = 2 * trainer.cp.size, "twice cp"
-    elif trainer.fake_data.get() is not None:
-        factor, name = trainer.cp.size, "cp"
-    else:
-        return
-    if trainer.seq_len.size % factor:
-        hint = f"set it to {nearest_multiples(trainer.seq_len.size, factor)}"
-        yield warning(FAILS, f"seq_len must be a multiple of {name}", trainer.seq_len, trainer.cp, hint=hint)
+    if trainer.fused_moe and (size := run.expert_parallel_size) > 1 and not if_known(lambda: run.shape.is_dense):
+        named = f'ep = "auto" becomes {size}' if trainer.ep.value == "auto" else f"ep is {size}"
+        message = f"moe_fused_kernel does not work with expert parallelism, and {named}"
+        yield warning(FAILS, message, trainer.fused_moe, trainer.ep, hint=f"set {trainer.ep.key} to 1, or delete it")
+
+
+def sequences_split_in_two(run: Run) -> Warnings:
+    length, cp = run.trainer.seq_len, run.trainer.cp
+    if run.kind == "sft" and length.size % (2 * cp.size) and run.until("0.9"):
+        message = f"the trainer refuses a {length.key} that is not a multiple of twice {cp.key}"
+        yield warning(FAILS, message, length, cp, hint=f"set it to {nearest_multiples(length.size, 2 * cp.size)}")
+
+
+def fake_sequences_split_over_cp(run: Run) -> Warnings:
+    """Real RL batches are padded to a multiple of `cp`, so any length will do for them."""
+    length, cp = run.trainer.seq_len, run.trainer.cp
+    if not run.is_supervised and run.trainer.fake_data.get() is not None and length.size % cp.size:
+        hint = f"set it to {nearest_multiples(length.size, cp.size)}"
+        yield warning(FAILS, "seq_len must be a multiple of cp", length, cp, hint=hint)
+
+
+@on_keys("ac.targets")
+def recomputed_parts_exist(targets: Fact[list[str]], ac: Part, run: Run) -> Warnings:
+    for index, target in enumerate(targets.value if ac.at("mode").value == "selective" else ()):
+        if target not in RECOMPUTABLE_PARTS and run.until("0.9"):
+            close = nearest(target, RECOMPUTABLE_PARTS)
+            hint = f"did you mean {shown(close)}?" if close else f"choose from {listed(map(shown, RECOMPUTABLE_PARTS))}"
+            yield warning(FAILS, f"the trainer knows no part {shown(target)}", ac.at(f"targets.{index}"), hint=hint)
 
 
 def _data_parallel_ranks(run: Run) -> int:
@@ -125,8 +147,8 @@ def batch_splits_over_ranks(run: Run) -> Warnings:
 
 
 def fake_batch_reaches_every_rank(run: Run) -> Warnings:
-    batch, ranks = run.trainer.fake_batch_size, _data_parallel_ranks(run)
-    if batch.size < ranks:
+    batch = run.trainer.fake_batch_size
+    if batch.size < (ranks := _data_parallel_ranks(run)):
         message = f"the fake batch is too small to give each of the {ranks} data-parallel ranks a sequence"
         yield warning(FAILS, message, batch, *run.trainer_gpu_facts, hint=f"set {batch.key} to {ranks}")
 
@@ -136,15 +158,16 @@ def cp_suits_the_attention(run: Run) -> Warnings:
     if cp == 1:
         return
     shape = run.shape
-    if trainer.cp_style.value == "ring" and shape.is_hybrid:
+    style = trainer.cp_style.get() or "ulysses"
+    if style == "ring" and shape.is_hybrid:
         message = "ring context parallelism does not work with this model's linear-attention or Mamba layers"
         hint = f'set {trainer.cp_style.key} to "ulysses"'
         yield warning(FAILS, message, trainer.cp_style, trainer.cp, trainer.model, hint=hint)
-    if trainer.cp_style.value != "ulysses" or shape.has_latent_attention:
+    if style != "ulysses" or shape.has_latent_attention:
         return
 
     def problem(size: int) -> str:
-        return shape.undivided_heads(size, can_copy=not trainer.surely_splits_kv_heads)
+        return shape.undivided_heads(size, can_copy=not run.is_surely_between("0.5.1", "0.7"))
 
     if heads := problem(cp):
         total = if_known(lambda: run.trainer_gpus) or 0
@@ -153,10 +176,19 @@ def cp_suits_the_attention(run: Run) -> Warnings:
         yield warning(FAILS, message, trainer.cp, trainer.cp_style, trainer.model, hint=hint)
 
 
+CAUTIONS = (
+    only_if(
+        lambda run: run.kind == "rl" and 1 < run.job.train_gpus.value < run.trainer.cp.value, mesh_divides_the_gpus
+    ),
+    sequences_split_in_two,
+    recomputed_parts_exist,
+)
 CHECKS = (
     mesh_divides_the_gpus,
     deepep_has_expert_parallelism,
-    sequences_split_over_cp,
+    fused_kernel_has_all_experts,
+    sequences_split_in_two,
+    fake_sequences_split_over_cp,
     batch_splits_over_ranks,
     fake_batch_reaches_every_rank,
     cp_suits_the_attention,

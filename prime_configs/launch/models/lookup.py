@@ -61,7 +61,7 @@ def _cached_config(name: str) -> str | None:
     variable = os.environ.get
     home = variable("HF_HOME") or os.path.join(variable("XDG_CACHE_HOME") or "~/.cache", "huggingface")
     hub = variable("HF_HUB_CACHE") or variable("HUGGINGFACE_HUB_CACHE") or os.path.join(home, "hub")
-    folder = os.path.join(os.path.expanduser(hub), "models--" + name.replace("/", "--"))
+    folder = os.path.join(os.path.expandvars(os.path.expanduser(hub)), "models--" + name.replace("/", "--"))
     main = os.path.join(folder, "refs", "main")
     try:
         snapshots = os.listdir(os.path.join(folder, "snapshots"))

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from prime_configs.core.config import BaseConfig, Explanation, Options
 from prime_configs.core.paths import KeyPath
-from prime_configs.releases import Release
+from prime_configs.releases import BuiltIn
+from prime_configs.releases.common.cautions import cautions_as
 from prime_configs.releases.common.open_tables import read_open_word
 
 
@@ -19,11 +20,18 @@ def synonyms() -> Mapping[str, Sequence[str]]:
 class RootConfig(BaseConfig):
     if TYPE_CHECKING:
         __kind__: ClassVar[str]
-        __release__: ClassVar[Release]
+        __release__: ClassVar[BuiltIn]
 
     # prime-rl's files hold shell text such as ${HOME}, so references are off.
     __options__ = Options(references=False, open_word=read_open_word, read_by="prime-rl")
     __synonyms__ = staticmethod(synonyms)
+    __cautions__ = cautions_as("")
+
+    @classmethod
+    def __model_renderers__(cls) -> Mapping[str, str]:
+        """The renderer that `auto` picks, by a model's name."""
+        models: Mapping[str, str] = cls.__release__.module("model_families").MODEL_RENDERERS
+        return models
 
     @classmethod
     def __fallback_hint__(cls) -> str | None:

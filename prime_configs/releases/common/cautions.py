@@ -1,14 +1,13 @@
-"""Building blocks for the warnings about settings that prime-rl accepts but that spoil a run."""
+"""What the rules of the built-in releases share, and their link to the checks of a run."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.errors.formatting import nearest, shown_key
-from prime_configs.core.paths import KeyPath, as_path, dotted, lookup
+from prime_configs.core.paths import as_path, dotted, lookup
 from prime_configs.core.provenance import trace_of
-from prime_configs.core.pydantic_compat import fields_in, written_keys
+from prime_configs.core.pydantic_compat import fields_in
 from prime_configs.core.rules import RuleMessage, warn
 
 
@@ -29,51 +28,15 @@ def header(section: BaseConfig, key: str = "") -> str:
     return dotted(tuple(part for part in (*(trace.path if trace else ()), *as_path(key)) if isinstance(part, str)))
 
 
-class _OnWrittenKeys(ABC):
-    """The base of rules that check each of the given keys, if the user wrote it."""
+def cautions_as(place: str) -> Any:
+    """The `__cautions__` of a section that is usually at this key. They serve when it is used by itself."""
 
-    def __init__(self, *keys: str) -> None:
-        self._paths = tuple(map(as_path, keys))
-        self._heads = {path[0] for path in self._paths}
+    def cautions(section: BaseConfig) -> list[RuleMessage]:
+        from prime_configs.launch.checks.cautions import cautions_of
 
-    def __call__(self, section: BaseConfig) -> list[RuleMessage]:
-        if self._heads.isdisjoint(written_keys(section)):
-            return []
-        rule_messages: list[RuleMessage] = []
-        for path in self._paths:
-            holder = lookup(section, path[:-1])
-            if path[-1] in getattr(holder, "model_fields_set", ()) and path[-1] in holder.__dict__:
-                rule_messages += self._look_at(section, holder, path)
-        return rule_messages
+        return cautions_of(section, place)
 
-    @abstractmethod
-    def _look_at(self, section: Any, holder: BaseConfig, path: KeyPath) -> Iterator[RuleMessage]: ...
-
-
-class Unused(_OnWrittenKeys):
-    """Warns if one of these keys is set to something other than its default, unless `needs` holds."""
-
-    def __init__(
-        self, *keys: str, why: str, hint: str = "delete it", needs: Callable[[Any], object] | None = None
-    ) -> None:
-        super().__init__(*keys)
-        self.why, self.hint, self.needs = why, hint, needs
-
-    def _look_at(self, section: Any, holder: BaseConfig, path: KeyPath) -> Iterator[RuleMessage]:
-        name = str(path[-1])
-        is_default = getattr(holder, name) == fields_in(holder)[name].default
-        if not is_default and not (self.needs and self.needs(section)):
-            yield warn("no-effect", f"{name} has no effect: {self.why}", path, hint=self.hint)
-
-
-class ShouldBePositive(_OnWrittenKeys):
-    """Warns of zero or less in keys for which prime-rl has no bound."""
-
-    def _look_at(self, section: Any, holder: BaseConfig, path: KeyPath) -> Iterator[RuleMessage]:
-        value = getattr(holder, str(path[-1]))
-        if isinstance(value, int) and value < 1:
-            hint = "write a positive number, or delete it"
-            yield warn("out-of-range", f"{path[-1]} should be at least 1", path, hint=hint)
+    return staticmethod(cautions)
 
 
 def near_misses(section: BaseConfig, taken_for: str) -> Iterator[RuleMessage]:

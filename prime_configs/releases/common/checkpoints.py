@@ -6,15 +6,8 @@ from typing import Literal
 from pydantic import Field
 
 from prime_configs.core.config import BaseConfig
-from prime_configs.core.rules import Outcomes, warn
+from prime_configs.releases.common.cautions import cautions_as
 from prime_configs.releases.common.types import Count, ResumeStep
-
-
-def saves_something(ckpt: "TrainerCheckpointConfig") -> Outcomes:
-    if ckpt.weights_only and (ckpt.weights is None or ckpt.skip_gather_master_weights):
-        other = "weights" if ckpt.weights is None else "skip_gather_master_weights"
-        message = f"nothing is saved: weights_only skips the training state, and {other} skips the weights"
-        yield warn("no-effect", message, "weights_only", other, hint="delete one of the two")
 
 
 class BaseCheckpointConfig(BaseConfig):
@@ -55,7 +48,7 @@ class TrainerCheckpointConfig(BaseCheckpointConfig):
     skip_optimizer: bool = False
     """When resuming, start with an empty optimizer state."""
 
-    __rules__ = [saves_something]
+    __cautions__ = cautions_as("ckpt")
 
 
 class OrchestratorCheckpointConfig(BaseCheckpointConfig):

@@ -1,7 +1,7 @@
 """How the orchestrator reaches inference servers."""
 
 from prime_configs.core.config import BaseConfig
-from prime_configs.releases.common.cautions import Unused
+from prime_configs.releases.common.cautions import cautions_as
 from prime_configs.releases.common.types import TextTable
 
 
@@ -36,6 +36,4 @@ class BaseClientConfig(BaseConfig):
     router_url: str | None = None
     """A router that takes the completion requests on the servers' behalf."""
 
-    __rules__ = [
-        Unused("base_url", why="elastic finds the servers instead", needs=lambda client: client.elastic is None),
-    ]
+    __cautions__ = cautions_as("client")

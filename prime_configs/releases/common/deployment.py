@@ -4,14 +4,14 @@ from typing import Any
 
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.rules import Outcomes, derive, reject
-from prime_configs.releases.common.cautions import ShouldBePositive, is_root
+from prime_configs.releases.common.cautions import cautions_as, is_root
 
 
 class BaseDeploymentConfig(BaseConfig):
     gpus_per_node: int = 8
     """How many GPUs a node has."""
 
-    __rules__ = [ShouldBePositive("gpus_per_node")]
+    __cautions__ = cautions_as("deployment")
 
 
 class NeedsSlurm:

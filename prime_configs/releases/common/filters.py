@@ -7,7 +7,7 @@ from annotated_types import Gt, Le
 from pydantic import Field
 
 from prime_configs.core.config import BaseConfig
-from prime_configs.core.rules import Outcomes, reject, warn
+from prime_configs.core.rules import Outcomes, reject
 from prime_configs.releases.common.types import Count
 
 
@@ -60,18 +60,3 @@ class OneFilterOfEachType:
             if first.setdefault(entry.type, index) != index:
                 keys = ((self.key, position, "type") for position in (index, first[entry.type]))
                 yield reject(f"{self.key} may have only one {entry.type} entry", *keys, hint="merge the two")
-
-
-class KeepsZeroAdvantageFilter:
-    """Warns if a written filter list lacks `zero_advantage`, unless the list at `unless_in` enforces that."""
-
-    def __init__(self, key: str, unless_in: str | None = None) -> None:
-        self.key, self.unless_in = key, unless_in
-
-    def __call__(self, orchestrator: Any) -> Outcomes:
-        filters = getattr(orchestrator, self.key)
-        enforced = [entry for entry in getattr(orchestrator, self.unless_in or self.key) if entry.enforce]
-        if filters and all(entry.type != "zero_advantage" for entry in (*filters, *enforced)):
-            message = f"a written list of {self.key} replaces the default one, whose zero_advantage filter is now gone"
-            hint = 'add an entry with type = "zero_advantage", and enforce = false if that is meant'
-            yield warn("surprising-default", message, self.key, hint=hint)

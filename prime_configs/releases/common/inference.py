@@ -7,18 +7,14 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 from pydantic import Field
 
 from prime_configs.core.config import BaseConfig
-from prime_configs.releases.common import inference_rules, inference_warnings
+from prime_configs.releases.common import inference_rules
 from prime_configs.releases.common.base import RootConfig
-from prime_configs.releases.common.cautions import ShouldBePositive
 from prime_configs.releases.common.deployment import BaseDeploymentConfig
 from prime_configs.releases.common.model import BaseModelConfig
 from prime_configs.releases.common.model_families import Parsers
 from prime_configs.releases.common.open_tables import NumbersFromText
 from prime_configs.releases.common.slurm import SlurmConfig
 from prime_configs.releases.common.types import Count, Natural, OpenTable, Port, Positive
-
-LAUNCHER_KEYS = {"deployment", "slurm", "output_dir", "dry_run"}
-"""The keys that a launcher uses up, and leaves out of the file that it starts the server from."""
 
 
 class ServerConfig(BaseConfig):
@@ -167,6 +163,4 @@ class BaseInferenceConfig(RootConfig):
         inference_rules.fill_disaggregated_nodes,
         inference_rules.round_up_lora_rank,
         inference_rules.count_api_servers,
-        ShouldBePositive("parallel.tp", "model.max_model_len"),
-        *inference_warnings.WARNINGS,
     ]

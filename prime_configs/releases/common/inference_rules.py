@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from prime_configs.core.rules import Outcomes, derive, reject, sets, warn
+from prime_configs.core.rules import Outcomes, derive, reject, sets
+from prime_configs.launch.parts import LORA_RANKS
 from prime_configs.releases.common.model_families import Parsers
 
 if TYPE_CHECKING:
     from prime_configs.releases.common.inference import BaseInferenceConfig
-
-LORA_RANKS = (8, 16, 32, 64, 128, 256, 320, 512)
 
 
 def usual_parsers(inference: BaseInferenceConfig) -> dict[str, str | None]:
@@ -37,8 +36,6 @@ def offloading_needs_prefix_caching(inference: BaseInferenceConfig) -> Outcomes:
         yield reject(why, *keys, hint="delete enable_prefix_caching")
     elif "enable_prefix_caching" not in inference.model_fields_set:
         yield derive("enable_prefix_caching", True, "kv_cache_offload", why=why)
-    elif inference.enable_prefix_caching is None:
-        yield warn("mismatch", f'{why}, and "None" leaves that to vLLM', *keys, hint="delete enable_prefix_caching")
 
 
 @sets("enable_expert_parallel", "data_parallel_size_local", "parallel.dp", "api_server_count")
@@ -52,9 +49,6 @@ def fill_disaggregated_nodes(inference: BaseInferenceConfig) -> Outcomes:
         yield reject("parallel.tp must be at least 1", "parallel.tp", code="bad-value")
         return
     per_node = inference.deployment.gpus_per_node // inference.parallel.tp
-    if per_node == 0:
-        hint = f"lower parallel.tp to at most {inference.deployment.gpus_per_node}"
-        yield warn("fails-at-launch", "a node has too few GPUs for one engine", *sources, hint=hint)
     yield from fill_node(inference, per_node, "", *sources, "deployment.type")
 
 

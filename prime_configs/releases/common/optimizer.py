@@ -5,14 +5,8 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from prime_configs.core.config import BaseConfig
-from prime_configs.core.rules import Outcomes, warn
+from prime_configs.releases.common.cautions import cautions_as
 from prime_configs.releases.common.types import Natural, NonNegative
-
-
-def betas_stay_below_one(optimizer: "AdamWConfig | MuonConfig") -> Outcomes:
-    for key in ("betas1", "betas2"):
-        if getattr(optimizer, key) >= 1:
-            yield warn("out-of-range", f"{key} has to be below 1", key, hint="usual values are 0.9 to 0.999")
 
 
 class BaseOptimizerConfig(BaseConfig):
@@ -22,6 +16,8 @@ class BaseOptimizerConfig(BaseConfig):
     """The weight decay coefficient."""
     max_norm: NonNegative | None = 1.0
     """Gradients are clipped to this norm. With "None" they are not clipped."""
+
+    __cautions__ = cautions_as("optim")
 
 
 class SGDConfig(BaseOptimizerConfig):
@@ -41,8 +37,6 @@ class AdamWConfig(BaseOptimizerConfig):
     betas2: NonNegative = 0.999
     """Decay rate of the second moment estimate."""
 
-    __rules__ = [betas_stay_below_one]
-
 
 class MuonConfig(BaseOptimizerConfig):
     type: Literal["muon"] = "muon"
@@ -53,8 +47,6 @@ class MuonConfig(BaseOptimizerConfig):
     """Decay rate of the first moment estimate, for parameters that Muon leaves to AdamW."""
     betas2: NonNegative = 0.95
     """Decay rate of the second moment estimate, for parameters that Muon leaves to AdamW."""
-
-    __rules__ = [betas_stay_below_one]
 
 
 class SignSGDConfig(BaseOptimizerConfig):

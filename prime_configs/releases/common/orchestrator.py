@@ -11,7 +11,6 @@ from prime_configs.core.paths import as_path
 from prime_configs.core.relations import read
 from prime_configs.releases.common import orchestrator_rules
 from prime_configs.releases.common.base import RootConfig
-from prime_configs.releases.common.cautions import ShouldBePositive
 from prime_configs.releases.common.checkpoints import OrchestratorCheckpointConfig
 from prime_configs.releases.common.client import BaseClientConfig
 from prime_configs.releases.common.model import BaseModelConfig, TokenizerConfig
@@ -128,7 +127,6 @@ class BaseOrchestratorConfig(RootConfig, RendersPrompts):
         orchestrator_rules.cap_holds_a_group,
         orchestrator_rules.cap_rollouts_in_flight,
         orchestrator_rules.bench_shortens_the_run,
-        ShouldBePositive("seq_len", "max_steps"),
     ]
 
     @property

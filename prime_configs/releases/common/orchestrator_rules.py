@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from prime_configs.core.errors.formatting import shown
 from prime_configs.core.rules import Outcomes, derive, reject, sets, warn
-from prime_configs.releases.common.types import BENCH_STEPS
+from prime_configs.launch.parts import BENCH_STEPS
 
 if TYPE_CHECKING:
     from prime_configs.releases.common.orchestrator import BaseOrchestratorConfig

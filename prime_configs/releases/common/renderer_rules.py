@@ -10,7 +10,7 @@ from prime_configs.core.relations import read
 from prime_configs.core.rules import Outcomes, RuleMessage, reject, warn
 from prime_configs.releases.common.model import BaseModelConfig, TokenizerConfig
 from prime_configs.releases.common.model_families import nearest_model
-from prime_configs.releases.common.renderers import AutoRenderer, DefaultRenderer, ImageCache, Renderer
+from prime_configs.releases.common.renderers import AutoRenderer, Renderer
 from prime_configs.releases.common.swallowed_keys import swallowed_keys
 
 
@@ -60,49 +60,8 @@ def unknown_model(config: RendersPrompts, otherwise: str) -> RuleMessage | None:
     return reject(message, key, "renderer.name", hint=f"{hint}{otherwise}", code="unknown-model")
 
 
-def renderer_suits_the_model(config: RendersPrompts) -> Outcomes:
-    if config.renderer is None:
-        return
-    key, name = lookup_name(config)
-    usual = config.__auto_renderer__.__models__.get(name)
-    if config.renderer.name not in config.__auto_renderer__.variants():
-        return  # Whoever added it knows what it suits.
-    # prime-rl's own examples pair Qwen3 models with the variant of their format that starts with "prime-".
-    if usual and config.renderer.name.removeprefix("prime-") not in (usual.removeprefix("prime-"), "auto", "default"):
-        message = f"this model's renderer is {shown(usual)}, and another one gives it prompts in a foreign format"
-        yield warn("mismatch", message, "renderer.name", key, hint=f'set renderer.name = {shown(usual)} or "auto"')
-
-
-def renderer_handles_images(config: RendersPrompts) -> Outcomes:
-    if config.policy.vlm is None:
-        return
-    renderer = config.resolved_renderer()
-    if renderer is not None and not isinstance(renderer, ImageCache):
-        message = f"the renderer {shown(renderer.name)} cannot handle images"
-        hint = 'use "qwen3-vl", "qwen3.5", "qwen3.6" or "kimi-k2.5"'
-        yield warn("mismatch", message, f"{config.__policy_key__}.vlm", "renderer.name", hint=hint)
-
-
-def chat_template_is_rendered(config: RendersPrompts) -> Outcomes:
-    if config.tokenizer.chat_template is None:
-        return
-    renderer = config.resolved_renderer()
-    if renderer is not None and not isinstance(renderer, DefaultRenderer):
-        message = f"training prompts ignore chat_template: the renderer {shown(renderer.name)} has its format built in"
-        hint = 'only renderer.name = "default" applies a template'
-        yield warn("no-effect", message, "tokenizer.chat_template", "renderer.name", hint=hint)
-
-
 def renderer_swallows_no_key(section: BaseConfig) -> Outcomes:
     """Warns of a key of `section` that was written under its default renderer, which accepts any key."""
     trace = trace_of(section)
     for found in swallowed_keys(section, read(section, ("renderer",)), trace.path if trace else ()):
         yield warn(found.code, found.message, found.path[-2:], hint=found.hint)
-
-
-RENDERER_WARNINGS = (
-    renderer_suits_the_model,
-    renderer_handles_images,
-    chat_template_is_rendered,
-    renderer_swallows_no_key,
-)

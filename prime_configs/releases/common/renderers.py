@@ -6,14 +6,13 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, get_args
 from pydantic import ConfigDict
 
 from prime_configs.core.config import BaseConfig
-from prime_configs.core.errors.formatting import listed, shown
-from prime_configs.core.rules import Outcomes, warn
+from prime_configs.core.rules import Outcomes
 from prime_configs.core.shorthands import Rewriting
 from prime_configs.core.tables import Table
-from prime_configs.releases.common.cautions import Unused, near_misses
+from prime_configs.releases.common.cautions import cautions_as, near_misses
 from prime_configs.releases.common.open_tables import warn_of_text_flags
 
-PARSERS = {"tool_parser": ("qwen3", "qwen3.5", "glm", "deepseek-v3"), "reasoning_parser": ("think",)}
+_PARSERS = ("tool_parser", "reasoning_parser")
 
 
 class Renderer(BaseConfig):
@@ -56,14 +55,7 @@ class AutoRenderer(Renderer):
 
 
 def template_flags_stay_text(table: Table, rewriting: Rewriting) -> None:
-    warn_of_text_flags(table, rewriting, "a template variable has no type", skip=tuple(PARSERS))
-
-
-def parsers_exist(renderer: "DefaultRenderer") -> Outcomes:
-    for key, known in PARSERS.items():
-        if getattr(renderer, key) not in (None, *known):
-            hint = f"use {listed(map(shown, known))}; vLLM's names for its parsers do not work here"
-            yield warn("fails-at-launch", f"the default renderer has no such {key}", key, hint=hint)
+    warn_of_text_flags(table, rewriting, "a template variable has no type", skip=_PARSERS)
 
 
 def variables_are_no_typos(renderer: "DefaultRenderer") -> Outcomes:
@@ -80,9 +72,10 @@ class DefaultRenderer(Renderer):
     reasoning_parser: str | None = None
     """Format of the model's reasoning: think."""
 
-    __not_for_template__ = list(PARSERS)
+    __not_for_template__ = list(_PARSERS)
     __shorthands__ = [template_flags_stay_text]
-    __rules__ = [parsers_exist, variables_are_no_typos]
+    __rules__ = [variables_are_no_typos]
+    __cautions__ = cautions_as("renderer")
 
 
 class Thinking(Renderer):
@@ -139,7 +132,7 @@ class KimiK2Keys(Renderer):
     """Accepted, but Kimi K2 has no reasoning mode to switch."""
 
     __not_for_template__ = ["enable_thinking"]
-    __rules__ = [Unused("enable_thinking", why="Kimi K2 has no reasoning mode")]
+    __cautions__ = cautions_as("renderer")
 
 
 class KimiK25Keys(ImageCache):

@@ -8,7 +8,6 @@ from pydantic import Field
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.rules import Outcomes, reject
 from prime_configs.releases.common.base import RootConfig
-from prime_configs.releases.common.cautions import ShouldBePositive
 from prime_configs.releases.common.checkpoints import BaseCheckpointConfig
 from prime_configs.releases.common.deployment import BaseDeploymentConfig
 from prime_configs.releases.common.inference import BaseInferenceConfig
@@ -67,7 +66,9 @@ class SingleNodeDeploymentConfig(BaseDeploymentConfig):
     num_infer_gpus: int = 1
     """GPUs for the inference server."""
 
-    __rules__ = [gpus_fit_the_node, ShouldBePositive("num_train_gpus")]
+    __rules__ = [
+        gpus_fit_the_node,
+    ]
 
 
 class BaseMultiNodeDeploymentConfig(BaseDeploymentConfig):
@@ -81,8 +82,6 @@ class BaseMultiNodeDeploymentConfig(BaseDeploymentConfig):
     """How many independent inference replicas there are."""
     nodes_per_fsdp_group: int | None = None
     """Shard the model within groups of this many nodes, and replicate it across the groups."""
-
-    __rules__ = [ShouldBePositive("num_train_nodes")]
 
 
 class BaseRLConfig(RootConfig):

@@ -13,7 +13,6 @@ LOCAL = "inference.data_parallel_size_local"
 INFER_GPUS, INFER_NODES = "deployment.num_infer_gpus", "deployment.num_infer_nodes"
 REPLICAS, GPUS_PER_NODE = "deployment.num_infer_replicas", "deployment.gpus_per_node"
 WORLD_SIZES = tuple(f"{part}.weight_broadcast.inference_world_size" for part in ("trainer", "orchestrator"))
-NCCL_NEEDS_TWO_GPUS = "an NCCL broadcast needs at least two GPUs"
 _MOST_POLLED_SERVERS = 1_000_000
 
 
@@ -32,14 +31,11 @@ def inference_matches_its_nodes(rl: BaseRLConfig) -> Outcomes:
 
 def nccl_has_two_gpus(rl: BaseRLConfig) -> Outcomes:
     """Rejects NCCL on one GPU. It runs before the top-level `[weight_broadcast]` is copied, so it misses that one."""
-    if lacks_gpus_for_nccl(rl):
-        yield reject(NCCL_NEEDS_TWO_GPUS, INFER_GPUS, "deployment.num_train_gpus", "trainer.weight_broadcast.type")
-
-
-def lacks_gpus_for_nccl(rl: BaseRLConfig) -> bool:
     if rl.deployment.type != "single_node" or rl.trainer.weight_broadcast.type != "nccl":
-        return False
-    return rl.deployment.num_train_gpus + rl.deployment.num_infer_gpus < 2
+        return
+    if rl.deployment.num_train_gpus + rl.deployment.num_infer_gpus < 2:
+        message = "an NCCL broadcast needs at least two GPUs"
+        yield reject(message, INFER_GPUS, "deployment.num_train_gpus", "trainer.weight_broadcast.type")
 
 
 @sets("orchestrator.num_train_workers", "trainer.model.dp_replicate")

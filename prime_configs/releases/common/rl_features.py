@@ -6,7 +6,7 @@ from typing import Any
 
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.errors.formatting import shown
-from prime_configs.core.rules import Outcomes, derive, reject, sets, warn
+from prime_configs.core.rules import Outcomes, derive, reject, sets
 from prime_configs.releases.common.orchestrator import AdapterConfig
 from prime_configs.releases.common.rl import BaseRLConfig
 from prime_configs.releases.common.rl_agreement import bench_agrees, policy_key
@@ -120,13 +120,7 @@ def sample_from_the_adapter(rl: BaseRLConfig) -> Outcomes:
 @sets("inference.enable_lora", "inference.max_lora_rank")
 def serve_the_adapter(rl: BaseRLConfig) -> Outcomes:
     lora = rl.trainer.model.lora
-    if lora is None:
-        return
-    if rl.inference is None:
-        message = "there is no [inference] section, so the server that you start has to be set up for LoRA"
-        hint = f"give it enable_lora = true and a max_lora_rank of at least {shown(lora.rank)}"
-        yield warn("external-server", message, "trainer.model.lora", hint=hint)
-    else:
+    if lora is not None and rl.inference is not None:
         why = "the server has to hold the trainer's adapter"
         yield derive("inference.enable_lora", True, "trainer.model.lora", why=why)
         yield derive("inference.max_lora_rank", lora.rank, "trainer.model.lora.rank", why=why)
@@ -135,11 +129,7 @@ def serve_the_adapter(rl: BaseRLConfig) -> Outcomes:
 @sets("inference.enable_return_routed_experts")
 def return_experts_for_replay(rl: BaseRLConfig) -> Outcomes:
     replay = "trainer.enable_router_replay"
-    if not rl.trainer.enable_router_replay:
-        return
-    if rl.inference is None:
-        message = "there is no [inference] section, so the server that you start has to report its routing"
-        yield warn("external-server", message, replay, hint="give it enable_return_routed_experts = true")
+    if not rl.trainer.enable_router_replay or rl.inference is None:
         return
     yield derive("inference.enable_return_routed_experts", True, replay, why="router replay needs the server's routing")
     if rl.inference.kv_cache_offload is not None:

@@ -5,11 +5,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from prime_configs.core.rules import Outcomes, reject, sets, warn
+from prime_configs.core.rules import Outcomes, reject, sets
 from prime_configs.core.shorthands import Rewriting, dropped
 from prime_configs.core.tables import Table
 from prime_configs.releases.common import training_rules
-from prime_configs.releases.common.cautions import ShouldBePositive, Unused
 from prime_configs.releases.common.deployment import BaseDeploymentConfig, NeedsSlurm, replicate_fsdp_groups
 from prime_configs.releases.common.renderer_rules import RendersPrompts
 from prime_configs.releases.common.sft_data import BaseDataConfig, DatasetConfig, FakeDatasetConfig, ValidationConfig
@@ -41,25 +40,6 @@ def context_parallel_fits_the_data(sft: "BaseSFTConfig") -> Outcomes:
             yield reject("context parallelism needs micro_batch_size = 1", f"{key}.micro_batch_size", "model.cp")
 
 
-def sequences_split_in_two(sft: "BaseSFTConfig") -> Outcomes:
-    length, factor = sft.data.seq_len, 2 * sft.model.cp
-    if factor > 0 and length % factor:
-        message = "the trainer refuses a data.seq_len that is not a multiple of twice model.cp"
-        hint = f"round seq_len up to {length + -length % factor}"
-        yield warn("fails-at-launch", message, "data.seq_len", "model.cp", hint=hint)
-
-
-def validation_has_its_own_data(sft: "BaseSFTConfig") -> Outcomes:
-    if sft.val is None:
-        return
-    for key in ("name", "seq_len"):
-        default = getattr(sft.val.data, key)
-        if key not in sft.val.data.model_fields_set and getattr(sft.data, key, default) != default:
-            message = f"val.data takes nothing from data, so its {key} is the default"
-            keys = ("val.data", f"val.data.{key}", f"data.{key}")
-            yield warn("surprising-default", message, *keys, hint=f"set val.data.{key}")
-
-
 @sets("model.dp_replicate")
 def replicate_over_nodes(sft: "BaseSFTConfig") -> Outcomes:
     if sft.deployment.type == "multi_node":
@@ -72,7 +52,9 @@ class SingleNodeDeploymentConfig(BaseDeploymentConfig):
     num_gpus: int = 1
     """How many GPUs to train on."""
 
-    __rules__ = [gpus_fit_the_node, ShouldBePositive("num_gpus")]
+    __rules__ = [
+        gpus_fit_the_node,
+    ]
 
 
 class MultiNodeDeploymentConfig(BaseDeploymentConfig):
@@ -84,7 +66,6 @@ class MultiNodeDeploymentConfig(BaseDeploymentConfig):
     """Shard the model within groups of this many nodes, and replicate it across the groups."""
 
     __shorthands__ = [discard_num_gpus]
-    __rules__ = [ShouldBePositive("num_nodes")]
 
 
 class BaseSFTConfig(BaseTrainingConfig, RendersPrompts):
@@ -119,16 +100,6 @@ class BaseSFTConfig(BaseTrainingConfig, RendersPrompts):
         training_rules.muon_stays_on_the_gpu,
         training_rules.experts_need_custom_code,
         replicate_over_nodes,
-        ShouldBePositive("deployment.nodes_per_fsdp_group"),
-        training_rules.schedule_fits_the_run,
-        sequences_split_in_two,
-        validation_has_its_own_data,
-        Unused(
-            "model.seq_len",
-            why="SFT packs its rows to data.seq_len",
-            hint="set data.seq_len instead",
-            needs=lambda sft: sft.model.seq_len == sft.data.seq_len,
-        ),
     ]
 
     def data_sections(self) -> Iterator[tuple[str, BaseDataConfig]]:

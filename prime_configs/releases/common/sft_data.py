@@ -5,8 +5,8 @@ from typing import Literal
 from pydantic import Field
 
 from prime_configs.core.config import BaseConfig
-from prime_configs.core.rules import Outcomes, reject, warn
-from prime_configs.releases.common.cautions import Unused
+from prime_configs.core.rules import Outcomes, reject
+from prime_configs.releases.common.cautions import cautions_as
 from prime_configs.releases.common.types import Count
 
 
@@ -20,14 +20,6 @@ def source_lists_pair_up(data: "DatasetConfig") -> Outcomes:
     lengths = {key: len(values) for key, values in lists.items() if values is not None}
     if len(set(lengths.values())) > 1:
         yield reject(f"{' and '.join(lengths)} pair up by position, so they must be equally long", *lengths)
-
-
-def probabilities_add_up(data: "DatasetConfig") -> Outcomes:
-    if data.probabilities and (data.subsets or data.splits):
-        total = sum(data.probabilities)
-        if min(data.probabilities) < 0 or not abs(total - 1) < 1e-6:
-            message = f"probabilities have to be at least 0 and add up to 1, and these add up to {total:g}"
-            yield warn("out-of-range", message, "probabilities")
 
 
 class BaseDataConfig(BaseConfig):
@@ -83,14 +75,8 @@ class DatasetConfig(BaseDataConfig):
 
     __rules__ = [
         source_lists_pair_up,
-        probabilities_add_up,
-        Unused(
-            "probabilities",
-            why="there is only one source",
-            hint="list the sources in subsets or splits",
-            needs=lambda data: data.subsets is not None or data.splits is not None,
-        ),
     ]
+    __cautions__ = cautions_as("data")
 
 
 class ValidationConfig(BaseConfig):

@@ -31,7 +31,8 @@ def same_path(keys: str, parts: Iterable[str], section: str = "") -> list[Share]
 
 
 def _run_folder(folder: Any, root: Table) -> Any:
-    return f"{folder}/run_default" if isinstance(folder, (str, PurePath)) and folder != NONE else folder
+    text = folder.as_posix() if isinstance(folder, PurePath) else folder
+    return f"{text}/run_default" if isinstance(text, str) and text != NONE else folder
 
 
 SHARED_IN_EVERY_RELEASE = (

@@ -4,16 +4,8 @@ import os
 from pathlib import Path
 
 from prime_configs.core.config import BaseConfig
-from prime_configs.core.provenance import trace_of
-from prime_configs.core.rules import Outcomes, derive, reject, warn
-
-
-def project_dir_is_spelt_out(slurm: "SlurmConfig") -> Outcomes:
-    trace = trace_of(slurm)
-    is_a_copy = trace is not None and trace.table.source != trace.path
-    if str(slurm.project_dir).startswith("~") and not is_a_copy:
-        message = "~ is not expanded, so project_dir is a folder named ~ below the working folder"
-        yield warn("fails-at-launch", message, "project_dir", hint="write the full path")
+from prime_configs.core.rules import Outcomes, derive, reject
+from prime_configs.releases.common.cautions import cautions_as
 
 
 def make_project_dir_absolute(slurm: "SlurmConfig") -> Outcomes:
@@ -45,4 +37,5 @@ class SlurmConfig(BaseConfig):
     pre_run_command: str | None = None
     """A shell command for the head node to run before anything starts."""
 
-    __rules__ = [project_dir_is_spelt_out, make_project_dir_absolute]
+    __rules__ = [make_project_dir_absolute]
+    __cautions__ = cautions_as("slurm")

@@ -7,7 +7,6 @@ from pydantic import Field
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.rules import Outcomes, derive, reject, sets
 from prime_configs.releases.common import training_rules
-from prime_configs.releases.common.cautions import Unused
 from prime_configs.releases.common.imported import ImportedFunction
 from prime_configs.releases.common.monitoring import MetricsServerConfig
 from prime_configs.releases.common.training import BaseTrainingConfig
@@ -115,6 +114,4 @@ class BaseTrainerConfig(BaseTrainingConfig):
         offloaded_optimizer_serves_one_run,
         lora_is_broadcast_as_files,
         router_replay_needs_custom_code,
-        training_rules.schedule_fits_the_run,
-        Unused("ckpt.skip_progress", "ckpt.skip_scheduler", "ckpt.skip_dataloader", why="only SFT reads it"),
     ]

@@ -7,7 +7,6 @@ from pydantic import Field
 
 from prime_configs.core.config import BaseConfig
 from prime_configs.releases.common.base import RootConfig
-from prime_configs.releases.common.cautions import ShouldBePositive
 from prime_configs.releases.common.checkpoints import TrainerCheckpointConfig
 from prime_configs.releases.common.model import TokenizerConfig, tokenizer_follows
 from prime_configs.releases.common.monitoring import HeartbeatConfig, TrainerLogConfig, WandbConfig
@@ -65,4 +64,6 @@ class BaseTrainingConfig(RootConfig):
     heartbeat: HeartbeatConfig | None = None
     """Tell an uptime monitor that the trainer is still running."""
 
-    __rules__ = [*tokenizer_follows("model"), ShouldBePositive("max_steps")]
+    __rules__ = [
+        *tokenizer_follows("model"),
+    ]

@@ -5,13 +5,13 @@ from typing import Literal
 from pydantic import Field
 
 from prime_configs.core.config import BaseConfig
-from prime_configs.core.errors.formatting import listed, nearest, shown
-from prime_configs.core.rules import Outcomes, derive, reject, sets, warn
-from prime_configs.releases.common.cautions import ShouldBePositive, Unused
+from prime_configs.core.errors.formatting import listed, shown
+from prime_configs.core.rules import Outcomes, derive, reject, sets
+from prime_configs.launch.parts import RECOMPUTABLE_PARTS
+from prime_configs.releases.common.cautions import cautions_as
 from prime_configs.releases.common.model import BaseModelConfig
 from prime_configs.releases.common.types import Count, Fraction, NonNegative
 
-RECOMPUTABLE_PARTS = ("norm", "attn_proj", "mlp", "mla_up_proj", "routed_experts", "linear_attn")
 USE_CUSTOM_IMPL = 'set impl = "custom"'
 
 
@@ -21,16 +21,9 @@ def list_targets_once(ac: "ActivationCheckpointConfig") -> Outcomes:
 
 
 def selective_mode_has_targets(ac: "ActivationCheckpointConfig") -> Outcomes:
-    if ac.mode != "selective":
-        return
-    choices = f"choose from {listed(map(shown, RECOMPUTABLE_PARTS))}"
-    if not ac.targets:
+    if ac.mode == "selective" and not ac.targets:
+        choices = f"choose from {listed(map(shown, RECOMPUTABLE_PARTS))}"
         yield reject("selective checkpointing needs at least one target", "targets", "mode", hint=choices)
-    for index, target in enumerate(ac.targets):
-        if target not in RECOMPUTABLE_PARTS:
-            close = nearest(target, RECOMPUTABLE_PARTS)
-            hint = f"did you mean {shown(close)}?" if close else choices
-            yield warn("fails-at-launch", f"the trainer knows no part {shown(target)}", ("targets", index), hint=hint)
 
 
 @sets("ac")
@@ -64,13 +57,6 @@ def deepep_needs_split_experts(model: "BaseTrainingModelConfig") -> Outcomes:
         yield reject("DeepEP needs ep above 1", "ep_comm_backend", "ep", hint=hint)
 
 
-def chunks_hold_several_tokens(model: "BaseTrainingModelConfig") -> Outcomes:
-    key = "fused_lm_head_token_chunk_size"
-    if getattr(model, key) == 1:
-        message = f"{key} is a number of tokens, and true counts as 1: the output layer takes one token at a time"
-        yield warn("out-of-range", message, key, hint="write a size such as 1024")
-
-
 class CompileConfig(BaseConfig):
     fullgraph: bool = False
     """Compile each transformer block as one graph, and fail if it cannot be."""
@@ -87,13 +73,8 @@ class ActivationCheckpointConfig(BaseConfig):
     __rules__ = [
         list_targets_once,
         selective_mode_has_targets,
-        Unused(
-            "targets",
-            why="full mode recomputes whole blocks",
-            hint='set mode = "selective"',
-            needs=lambda ac: ac.mode == "selective",
-        ),
     ]
+    __cautions__ = cautions_as("ac")
 
 
 class ActivationOffloadingConfig(BaseConfig):
@@ -187,13 +168,5 @@ class BaseTrainingModelConfig(BaseModelConfig):
         selective_mode_needs_custom_code,
         one_kind_of_cpu_offload,
         deepep_needs_split_experts,
-        chunks_hold_several_tokens,
-        ShouldBePositive("seq_len", "cp", "ep", "dp_replicate", "fused_lm_head_token_chunk_size"),
-        Unused(
-            "deepep_num_sms",
-            "deepep_token_chunk_size",
-            why="only DeepEP reads it",
-            hint='set ep_comm_backend = "deepep", or delete it',
-            needs=lambda model: model.ep_comm_backend == "deepep",
-        ),
     ]
+    __cautions__ = cautions_as("model")

@@ -1,11 +1,10 @@
 """Whole-config rules of the RL and SFT trainers. Each release lists those that it has, in its own order."""
 
-from prime_configs.core.rules import Outcomes, derive, reject, sets, warn
+from prime_configs.core.rules import Outcomes, derive, reject, sets
+from prime_configs.launch.parts import BENCH_STEPS
 from prime_configs.releases.common.cautions import header
-from prime_configs.releases.common.optimizer import CosineSchedulerConfig, LinearSchedulerConfig
 from prime_configs.releases.common.training import BaseTrainingConfig
 from prime_configs.releases.common.training_model import USE_CUSTOM_IMPL
-from prime_configs.releases.common.types import BENCH_STEPS
 
 _MOST_TRACED_STEPS = 9
 
@@ -14,8 +13,6 @@ _MOST_TRACED_STEPS = 9
 def deepep_turns_clipping_off(config: BaseTrainingConfig) -> Outcomes:
     if config.model.ep_comm_backend == "deepep" and config.optim.max_norm is not None:
         why, hint = "DeepEP does not support gradient clipping", 'set optim.max_norm = "None"'
-        if "max_norm" not in config.optim.model_fields_set:
-            yield warn("surprising-default", f"{why}, so it is switched off", "model.ep_comm_backend", hint=hint)
         yield derive("optim.max_norm", None, "model.ep_comm_backend", why=why, hint=hint)
 
 
@@ -74,21 +71,3 @@ def experts_need_custom_code(config: BaseTrainingConfig) -> Outcomes:
         yield reject(
             "expert parallelism needs prime-rl's own model code", "model.ep", "model.impl", hint=USE_CUSTOM_IMPL
         )
-
-
-def schedule_fits_the_run(config: BaseTrainingConfig) -> Outcomes:
-    scheduler = config.scheduler
-    if isinstance(scheduler, CosineSchedulerConfig) and config.max_steps is None:
-        message = "a cosine schedule has to know where the run ends"
-        yield warn("fails-at-launch", message, "scheduler.type", "max_steps", hint="set max_steps")
-    if not isinstance(scheduler, LinearSchedulerConfig):
-        return
-    ramps = ("scheduler.decay_steps", "scheduler.warmup_steps")
-    needed = scheduler.warmup_steps + scheduler.decay_steps
-    if needed == 0:
-        hint = 'set scheduler.type = "constant"'
-        yield warn("fails-at-launch", "a linear schedule needs a warm-up or a decay", *ramps, hint=hint)
-    elif scheduler.decay_steps > 0 and (config.max_steps is None or config.max_steps < needed):
-        message = "a linear schedule that decays needs max_steps to cover warmup_steps and decay_steps"
-        hint = f"set max_steps to {needed} or more, or decay_steps to 0"
-        yield warn("fails-at-launch", message, *ramps, "scheduler.type", "max_steps", hint=hint)

@@ -5,8 +5,6 @@ from typing import Annotated, Any
 from annotated_types import Ge, Gt, Le
 from pydantic import AllowInfNan
 
-BENCH_STEPS = 4
-
 Count = Annotated[int, Ge(1)]
 Natural = Annotated[int, Ge(0)]
 Port = Annotated[int, Ge(1), Le(65535)]

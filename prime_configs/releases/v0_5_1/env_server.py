@@ -8,7 +8,6 @@ from prime_configs.core.rules import Outcomes, derive
 from prime_configs.core.shorthands import Moved
 from prime_configs.releases import RELEASES
 from prime_configs.releases.common.base import RootConfig
-from prime_configs.releases.common.cautions import Unused
 from prime_configs.releases.common.monitoring import LogConfig
 from prime_configs.releases.v0_5_1.environments import EnvConfig
 
@@ -34,4 +33,6 @@ class EnvServerConfig(RootConfig):
     """The folder to write logs to."""
 
     __shorthands__ = [Moved("env.timeout_seconds", "env.timeout", deprecated=False, both="later")]
-    __rules__ = [start_one_worker, Unused("env.ratio", why="the orchestrator decides on the mix")]
+    __rules__ = [
+        start_one_worker,
+    ]

@@ -8,7 +8,7 @@ from pydantic import Field
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.rules import Outcomes, derive, reject, warn
 from prime_configs.core.shorthands import Moved
-from prime_configs.releases.common.cautions import ShouldBePositive, Unused, header
+from prime_configs.releases.common.cautions import cautions_as, header
 from prime_configs.releases.common.open_tables import NumbersFromText
 from prime_configs.releases.common.orchestrator import EvalSchedule
 from prime_configs.releases.common.orchestrator_rules import name_is_not, names_are_unique
@@ -54,12 +54,6 @@ def ratios_are_all_or_none(train: "TrainConfig") -> Outcomes:
         yield reject("either every environment has a ratio, or none has", *keys[::-1], hint="give each one a ratio")
 
 
-def there_is_something_to_train_on(train: "TrainConfig") -> Outcomes:
-    if not train.env:
-        hint = f"add a [[{header(train, 'env')}]] entry"
-        yield warn("fails-at-launch", "there is no environment to train on", "env", hint=hint)
-
-
 def eval_names_are_unique(evaluation: "EvalConfig") -> Outcomes:
     yield from names_are_unique("env", evaluation.env)
 
@@ -86,8 +80,6 @@ class Workers(BaseConfig):
     """Worker processes for an environment's server. "auto" starts one for every 256 rollouts in flight."""
     max_retries: Natural = 3
     """How often a failed rollout is tried again."""
-
-    __rules__ = [ShouldBePositive("num_workers")]
 
 
 class EnvConfig(Workers):
@@ -132,16 +124,11 @@ class EnvConfig(Workers):
         return "name" if self.name else "id"
 
 
-_WORKERS_ARE_REMOTE = Unused(
-    "num_workers", why="the server at address has its own workers", needs=lambda env: env.address is None
-)
-
-
 class TrainEnvConfig(EnvConfig):
     sampling: TrainSamplingConfig = Field(default_factory=TrainSamplingConfig)
     """Sampling for this environment. Each key that it leaves out follows `train.sampling`."""
 
-    __rules__ = [_WORKERS_ARE_REMOTE]
+    __cautions__ = cautions_as("train.env")
 
 
 class EvalEnvConfig(EvalSchedule, EnvConfig):
@@ -149,7 +136,7 @@ class EvalEnvConfig(EvalSchedule, EnvConfig):
     """Sampling for this environment. Each key that it leaves out follows `eval.sampling`."""
 
     __shorthands__ = [OLD_GROUP_SIZE_KEY]
-    __rules__ = [_WORKERS_ARE_REMOTE, Unused("ratio", why="every evaluation environment is run in full")]
+    __cautions__ = cautions_as("eval.env")
 
 
 class TrainConfig(Workers):
@@ -162,7 +149,6 @@ class TrainConfig(Workers):
         *entries_inherit("env", Workers.model_fields, TrainSamplingConfig),
         training_names_are_unique,
         ratios_are_all_or_none,
-        there_is_something_to_train_on,
     ]
 
 

@@ -8,7 +8,7 @@ from pydantic import Field
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.rules import Outcomes, reject, warn
 from prime_configs.releases import RELEASES
-from prime_configs.releases.common.cautions import Unused, is_root
+from prime_configs.releases.common.cautions import is_root
 from prime_configs.releases.common.deployment import NeedsSlurm
 from prime_configs.releases.common.inference import (
     BaseDisaggregatedDeploymentConfig,
@@ -93,9 +93,4 @@ class InferenceConfig(BaseInferenceConfig):
     __rules__ = [
         NeedsSlurm("multi_node", as_a_part="inference.slurm"),
         disaggregation_is_submitted,
-        Unused(
-            "use_deep_gemm",
-            why="only a disaggregated SLURM job reads it",
-            needs=lambda inference: inference.deployment.type == "disaggregated",
-        ),
     ]

@@ -8,17 +8,15 @@ from prime_configs.core.config import BaseConfig
 from prime_configs.core.shorthands import Moved
 from prime_configs.releases import RELEASES
 from prime_configs.releases.common import checkpoints
-from prime_configs.releases.common.cautions import Unused
 from prime_configs.releases.common.client import BaseClientConfig
 from prime_configs.releases.common.filters import (
     FilterConfig,
-    KeepsZeroAdvantageFilter,
     OneFilterOfEachType,
     default_filters,
 )
 from prime_configs.releases.common.model import tokenizer_follows
 from prime_configs.releases.common.orchestrator import BaseOrchestratorConfig, PolicyModelConfig
-from prime_configs.releases.common.renderer_rules import RENDERER_WARNINGS
+from prime_configs.releases.common.renderer_rules import renderer_swallows_no_key
 from prime_configs.releases.common.transport import FileSystemBroadcastConfig, OrchestratorNCCLBroadcastConfig
 from prime_configs.releases.common.types import Count
 from prime_configs.releases.v0_5_1 import orchestrator_rules as rules
@@ -114,9 +112,7 @@ class OrchestratorConfig(BaseOrchestratorConfig):
         rules.auto_knows_the_model,
         rules.set_up_training_environments,
         rules.teacher_is_named,
-        *RENDERER_WARNINGS,
-        KeepsZeroAdvantageFilter("filters"),
-        Unused("seed", why="nothing reads it", hint="set buffer.seed or train.sampling.seed instead"),
+        renderer_swallows_no_key,
     ]
 
     @property

@@ -4,20 +4,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from prime_configs.core.rules import Outcomes, warn
 from prime_configs.core.schema.shapes import TagRequired
 from prime_configs.releases.common import renderers as common
-from prime_configs.releases.common.cautions import Unused
 from prime_configs.releases.v0_5_1.model_families import MODEL_RENDERERS
 
 _PRESERVE_KEYS = ("preserve_all_thinking", "preserve_thinking_between_tool_calls")
-
-
-def template_cannot_preserve_thinking(renderer: "DefaultRendererConfig") -> Outcomes:
-    for key in _PRESERVE_KEYS:
-        if getattr(renderer, key):
-            hint = "delete it, or name the model's own renderer"
-            yield warn("fails-at-launch", f"the default renderer cannot honour {key}", key, "name", hint=hint)
 
 
 class BaseRendererConfig(common.Renderer):
@@ -35,8 +26,6 @@ class AutoRendererConfig(common.AutoRenderer, BaseRendererConfig):
 
 class DefaultRendererConfig(common.DefaultRenderer, BaseRendererConfig):
     model_config = common.DefaultRenderer.model_config
-
-    __rules__ = [template_cannot_preserve_thinking]
 
 
 class Qwen3RendererConfig(common.Thinking, BaseRendererConfig):
@@ -73,8 +62,6 @@ class GptOssRendererConfig(common.GptOssKeys, BaseRendererConfig):
 
 class KimiK2RendererConfig(common.KimiK2Keys, BaseRendererConfig):
     name: Literal["kimi-k2"] = "kimi-k2"
-
-    __rules__ = [Unused(*_PRESERVE_KEYS, why="Kimi K2 has no reasoning to keep")]
 
 
 class KimiK25RendererConfig(common.KimiK25Keys, BaseRendererConfig):

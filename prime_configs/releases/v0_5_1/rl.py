@@ -8,7 +8,6 @@ from prime_configs.core.config import BaseConfig
 from prime_configs.releases import RELEASES
 from prime_configs.releases.common import rl as common
 from prime_configs.releases.common import rl_agreement, rl_deployment, rl_features, transport
-from prime_configs.releases.common.cautions import Unused
 from prime_configs.releases.common.deployment import NeedsSlurm
 from prime_configs.releases.common.types import Natural
 from prime_configs.releases.v0_5_1 import rl_rules, rl_warnings
@@ -35,16 +34,6 @@ class SharedBroadcastConfig(BaseConfig):
     """How long an NCCL broadcast may take, in seconds."""
     quantize_in_weight_transfer: bool = False
     """Quantize to FP8 on the trainer, and send that."""
-
-    __rules__ = [
-        Unused(
-            "port",
-            "timeout",
-            why="only NCCL reads it",
-            hint='set type = "nccl", or delete it',
-            needs=lambda broadcast: broadcast.type == "nccl",
-        ),
-    ]
 
 
 class MultiNodeDeploymentConfig(common.BaseMultiNodeDeploymentConfig):

@@ -8,10 +8,7 @@ from prime_configs.core.errors.formatting import shown
 from prime_configs.core.paths import KeyPath, lookup
 from prime_configs.core.rules import Outcomes, warn
 from prime_configs.core.schema.sections import sections_of
-from prime_configs.releases.common import rl_warnings
-from prime_configs.releases.common.cautions import Unused
 from prime_configs.releases.common.inference_rules import usual_parsers
-from prime_configs.releases.common.inference_warnings import tool_parser_is_found
 from prime_configs.releases.common.rl_deployment import DP, GPUS_PER_NODE, SERVERS, WORLD_SIZES
 
 if TYPE_CHECKING:
@@ -104,12 +101,6 @@ def slurm_can_reload_the_config(rl: RLConfig) -> Outcomes:
         yield warn("fails-at-launch", message, "slurm", "deployment.type", hint=hint)
 
 
-def server_parses_tools(rl: RLConfig) -> Outcomes:
-    """Checks the server's tool-call parser, unless a renderer lets the orchestrator parse tool calls itself."""
-    if rl.inference and rl.orchestrator.renderer is None and rl.orchestrator.training_mode != "sft":
-        yield from tool_parser_is_found(rl.inference, "inference.")
-
-
 WARNINGS = (
     none_switches_it_off,
     separate_runs_are_told_apart,
@@ -118,11 +109,4 @@ WARNINGS = (
     world_size_fits_the_nodes,
     none_survives_the_launch,
     slurm_can_reload_the_config,
-    server_parses_tools,
-    *rl_warnings.WARNINGS,
-    Unused(
-        "inference.slurm",
-        why="an rl run is submitted by the top-level [slurm]",
-        needs=lambda rl: rl.inference.deployment.type == "multi_node",
-    ),
 )

@@ -9,8 +9,6 @@ from prime_configs.core.rules import Outcomes, RuleMessage, derive, reject
 from prime_configs.releases import RELEASES
 from prime_configs.releases.common import sft_data, training_rules
 from prime_configs.releases.common.renderer_rules import (
-    chat_template_is_rendered,
-    renderer_suits_the_model,
     renderer_swallows_no_key,
 )
 from prime_configs.releases.common.sft import BaseSFTConfig
@@ -92,7 +90,5 @@ class SFTConfig(BaseSFTConfig):
         renderers_handle_only_text,
         output_layer_is_not_chunked,
         vision_settings_are_sound,
-        renderer_suits_the_model,
-        chat_template_is_rendered,
         renderer_swallows_no_key,
     ]

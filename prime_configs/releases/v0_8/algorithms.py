@@ -6,9 +6,9 @@ from annotated_types import Ge, Lt, MinLen
 from pydantic import Field
 
 from prime_configs.core.config import BaseConfig
-from prime_configs.core.rules import Outcomes, reject, warn
+from prime_configs.core.rules import Outcomes, reject
 from prime_configs.core.schema.shapes import NotFilledIn
-from prime_configs.releases.common.cautions import header
+from prime_configs.releases.common.cautions import cautions_as, header
 from prime_configs.releases.common.client import BaseClientConfig
 from prime_configs.releases.common.imported import ImportedFunction
 from prime_configs.releases.common.types import Positive, Weight
@@ -37,13 +37,6 @@ def some_role_is_learnt(roles: "EchoRolesConfig") -> Outcomes:
     if all(getattr(roles, role) is None for role in EchoRolesConfig.model_fields):
         hint = f"add [{header(roles, 'tool')}], or another role"
         yield reject("every role is switched off, so echo has no tokens to learn from", "tool", hint=hint)
-
-
-def tool_role_is_not_forgotten(algo: "EchoConfig") -> Outcomes:
-    if "roles" in algo.model_fields_set and "tool" not in algo.roles.model_fields_set and algo.roles.tool is None:
-        message = "a written roles table replaces the default one, so tool output is no longer learnt from"
-        hint = f'add [{header(algo, "roles.tool")}], or tool = "None" if that is meant'
-        yield warn("surprising-default", message, "roles", hint=hint)
 
 
 class FrozenModelConfig(BaseClientConfig):
@@ -116,7 +109,7 @@ class EchoConfig(GroupRelativeAlgorithm):
     filter: ImportedFunction | None = None
     """A function of your own that picks which of those tokens count."""
 
-    __rules__ = [tool_role_is_not_forgotten]
+    __cautions__ = cautions_as("algo")
 
 
 class MaxRLConfig(OnPolicyAlgorithm):

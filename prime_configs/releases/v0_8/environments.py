@@ -10,7 +10,7 @@ from prime_configs.core.errors.formatting import shown
 from prime_configs.core.rules import Outcomes, UnknownKey, derive, reject, sets
 from prime_configs.core.schema.shapes import TagRequired
 from prime_configs.core.tables import NONE
-from prime_configs.releases.common.cautions import Unused
+from prime_configs.releases.common.cautions import cautions_as
 from prime_configs.releases.common.open_tables import NumbersFromText
 from prime_configs.releases.common.types import Count, OpenTable
 from prime_configs.releases.v0_8.agents import (
@@ -188,14 +188,8 @@ class LegacyConfig(BaseConfig):
     __shorthands__ = [NumbersFromText("args", "extra_env_kwargs")]
     __rules__ = [
         id_is_well_formed,
-        Unused(
-            "args",
-            "extra_env_kwargs",
-            why="there is no legacy.id",
-            hint="a taskset's settings go under env.taskset",
-            needs=lambda legacy: legacy.id,
-        ),
     ]
+    __cautions__ = cautions_as("legacy")
 
 
 class ServedEnvironment(BaseConfig):

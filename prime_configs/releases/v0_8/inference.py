@@ -7,10 +7,9 @@ from annotated_types import Gt
 from pydantic import Field
 
 from prime_configs.core.config import BaseConfig
-from prime_configs.core.rules import Outcomes, derive, reject, sets, warn
+from prime_configs.core.rules import Outcomes, derive, reject, sets
 from prime_configs.releases import RELEASES
 from prime_configs.releases.common import inference as common
-from prime_configs.releases.common.cautions import is_root
 from prime_configs.releases.common.deployment import NeedsSlurm
 from prime_configs.releases.common.open_tables import NumbersFromText
 from prime_configs.releases.common.types import Count, OpenTable, TextTable
@@ -18,7 +17,6 @@ from prime_configs.releases.v0_8.launching import HasEnvVars, LeavesLauncherVari
 from prime_configs.releases.v0_8.model_families import MODEL_PARSERS
 from prime_configs.releases.v0_8.routing import RouterConfig, VLLMRouterConfig
 
-MOONCAKE_NEEDS_SLURM = "Mooncake's store is only started by a SLURM job"
 _BACKEND_PORT_OFFSET = 100
 
 
@@ -40,34 +38,14 @@ def router_fits_the_deployment(inference: "InferenceConfig") -> Outcomes:
 
 @sets("backend_port")
 def place_the_engine_behind_the_router(inference: "InferenceConfig") -> Outcomes:
-    if inference.router is None:
-        return
-    if "backend_port" not in inference.model_fields_set:
+    if inference.router is not None and "backend_port" not in inference.model_fields_set:
         why = f"the engine listens {_BACKEND_PORT_OFFSET} above the router"
         yield derive("backend_port", inference.server.port + _BACKEND_PORT_OFFSET, "server.port", why=why)
-    elif inference.backend_port == inference.server.port:
-        message = "the router and the engine cannot both listen on one port"
-        yield warn("fails-at-launch", message, "backend_port", "server.port", hint="delete backend_port")
 
 
 def disaggregation_moves_the_cache(inference: "InferenceConfig") -> Outcomes:
     if inference.deployment.type == "disaggregated":
         yield derive("use_pd_kv_transfer", True, "deployment.type", why="decode engines need the prefill's KV cache")
-
-
-def mooncake_is_started(inference: "InferenceConfig") -> Outcomes:
-    offload = inference.kv_cache_offload
-    if not (offload and offload.type == "mooncake" and inference.slurm is None and is_root(inference)):
-        return
-    if not _is_started_by_a_job(inference):
-        hint = 'add [slurm], or use "native"'
-        yield warn("fails-at-launch", MOONCAKE_NEEDS_SLURM, "kv_cache_offload.type", hint=hint)
-
-
-def _is_started_by_a_job(inference: "InferenceConfig") -> bool:
-    """Whether this looks like the file that a launcher saves for its SLURM job: a bare engine, or every key written."""
-    unwritten = {name for name, value in inference if value is not None} - inference.model_fields_set
-    return inference.router is None or unwritten <= common.LAUNCHER_KEYS
 
 
 class CPUTierConfig(BaseConfig):
@@ -170,5 +148,4 @@ class InferenceConfig(HasEnvVars, common.BaseInferenceConfig):
         router_fits_the_deployment,
         place_the_engine_behind_the_router,
         disaggregation_moves_the_cache,
-        mooncake_is_started,
     ]

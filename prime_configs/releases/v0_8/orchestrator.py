@@ -11,7 +11,7 @@ from prime_configs.releases.common import filters, transport
 from prime_configs.releases.common.client import BaseClientConfig
 from prime_configs.releases.common.model import tokenizer_follows
 from prime_configs.releases.common.orchestrator import BaseOrchestratorConfig, PolicyModelConfig
-from prime_configs.releases.common.renderer_rules import RENDERER_WARNINGS
+from prime_configs.releases.common.renderer_rules import renderer_swallows_no_key
 from prime_configs.releases.common.types import Count, Port
 from prime_configs.releases.v0_8 import orchestrator_rules as rules
 from prime_configs.releases.v0_8.algorithms import AlgorithmConfig, GRPOConfig
@@ -76,12 +76,7 @@ class OrchestratorConfig(HasFileMonitor, BaseOrchestratorConfig):
         rules.sources_follow_the_algorithm,
         rules.set_up_training_sources,
         rules.hierarchy_has_its_env,
-        rules.there_is_something_to_train_on,
-        rules.groups_fit_the_batch,
-        rules.every_source_has_a_port,
-        rules.early_filter_is_meant_to_enforce,
-        filters.KeepsZeroAdvantageFilter("post_batch_filters", unless_in="pre_batch_filters"),
-        *RENDERER_WARNINGS,
+        renderer_swallows_no_key,
         note_what_is_unchecked,
     ]
 

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from prime_configs.core.rules import Outcomes, derive, reject, sets, warn
-from prime_configs.releases.common.cautions import header
+from prime_configs.core.rules import Outcomes, derive, reject, sets
 from prime_configs.releases.common.renderer_rules import unknown_model
 from prime_configs.releases.common.sampling import request_token_ids
 from prime_configs.releases.v0_8.plugins import package_name
@@ -51,36 +50,3 @@ def hierarchy_has_its_env(config: OrchestratorConfig) -> Outcomes:
             keys = (f"train.source.{index}.{key}" for key in (source.name_key, "algo.type"))
             hint = 'set env.id = "proposer-solver-v1", or give this source another algo'
             yield reject("hierarchical_grpo only works with the proposer-solver env", *keys, hint=hint)
-
-
-def there_is_something_to_train_on(config: OrchestratorConfig) -> Outcomes:
-    if not config.train.source:
-        hint = f"add a [[{header(config, 'train.source')}]] entry"
-        yield warn("fails-at-launch", "there is nothing to train on", "train.source", hint=hint)
-
-
-def groups_fit_the_batch(config: OrchestratorConfig) -> Outcomes:
-    for index, source in enumerate(config.train.source):
-        if "group_size" not in source.model_fields_set:
-            continue
-        key = f"train.source.{index}.group_size"
-        if source.group_size > (config.max_inflight_episodes or source.group_size):
-            message = "a group of this source is larger than the episodes that may run at once"
-            yield warn("mismatch", message, key, "max_inflight_episodes", hint="raise max_inflight_episodes")
-        elif config.batch_size and config.batch_size % source.group_size:
-            yield warn("mismatch", "batch_size is not a multiple of this source's group_size", key, "batch_size")
-
-
-def every_source_has_a_port(config: OrchestratorConfig) -> Outcomes:
-    sources = len(config.train.source) + len(config.eval.source if config.eval else ())
-    if config.env_server_base_port + sources - 1 > 65535:
-        yield warn("out-of-range", "the last source's port would be above 65535", "env_server_base_port")
-
-
-def early_filter_is_meant_to_enforce(config: OrchestratorConfig) -> Outcomes:
-    for index, entry in enumerate(config.pre_batch_filters):
-        if entry.enforce and "enforce" not in entry.model_fields_set:
-            message = f"a written {entry.type} filter drops rollouts, while the one in the default list only flags them"
-            yield warn(
-                "surprising-default", message, ("pre_batch_filters", index), hint="write enforce = true or false"
-            )

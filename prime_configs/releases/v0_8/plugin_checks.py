@@ -94,7 +94,7 @@ def note_what_is_unchecked(root: BaseConfig) -> Iterator[RuleMessage]:
     keys = (("env", *plugin.path, name) for plugin in unknown for name in plugin.own_names)
     if names := list(dict.fromkeys(map(shown_key, keys))):
         message = f"keys that belong to plugins are not checked: {some_of(names, _MOST_NAMED)}"
-        yield RuleMessage("note", "unchecked", message, (), None)
+        yield RuleMessage("note", "unchecked", message, (), None, "plugins' keys")
 
 
 def _plugin_tables(env: Any) -> Iterator[PluginTable]:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from prime_configs.core.errors.formatting import shown
-from prime_configs.core.rules import Outcomes, UnknownKey, reject, warn
+from prime_configs.core.rules import Outcomes, UnknownKey, reject
 from prime_configs.core.schema.shapes import TagRequired
 from prime_configs.releases.common import renderers as common
 from prime_configs.releases.v0_8.model_families import MODEL_RENDERERS
@@ -34,12 +34,6 @@ def old_keys_are_no_variables(renderer: "DefaultRendererConfig") -> Outcomes:
             yield UnknownKey((key,), "thinking_retention took its place")
 
 
-def template_cannot_retain_thinking(renderer: "DefaultRendererConfig") -> Outcomes:
-    if renderer.thinking_retention is not None:
-        message, hint = "the default renderer cannot honour thinking_retention", "name the model's own renderer"
-        yield warn("fails-at-launch", message, "thinking_retention", "name", hint=hint)
-
-
 class BaseRendererConfig(common.Renderer):
     thinking_retention: Literal["tool_cycle", "all"] | None = None
     """How long past reasoning stays in the prompt: until the next user message, or for good.
@@ -55,7 +49,9 @@ class AutoRendererConfig(common.AutoRenderer, BaseRendererConfig):
 class DefaultRendererConfig(common.DefaultRenderer, BaseRendererConfig):
     model_config = common.DefaultRenderer.model_config
 
-    __rules__ = [old_keys_are_no_variables, template_cannot_retain_thinking]
+    __rules__ = [
+        old_keys_are_no_variables,
+    ]
 
 
 class Qwen3RendererConfig(common.Thinking, BaseRendererConfig):

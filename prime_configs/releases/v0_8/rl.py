@@ -6,7 +6,7 @@ from pydantic import Field
 
 from prime_configs.releases import RELEASES
 from prime_configs.releases.common import rl as common
-from prime_configs.releases.common import rl_agreement, rl_deployment, rl_features, rl_warnings, transport
+from prime_configs.releases.common import rl_agreement, rl_deployment, rl_features, transport
 from prime_configs.releases.common.shared_keys import (
     BOTH,
     SHARED_IN_EVERY_RELEASE,
@@ -94,7 +94,5 @@ class RLConfig(HasFileMonitor, common.BaseRLConfig):
         rl_rules.size_multi_node_broadcast,
         rl_rules.label_each_engine,
         rl_rules.point_the_client_at_the_server,
-        rl_rules.inference_job_is_the_runs,
-        *rl_warnings.WARNINGS,
         note_what_is_unchecked,
     ]

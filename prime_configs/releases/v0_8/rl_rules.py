@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, ClassVar
 
 from prime_configs.core.paths import ABSENT, lookup
-from prime_configs.core.rules import Outcomes, derive, reject, sets, warn
+from prime_configs.core.rules import Outcomes, derive, reject, sets
 from prime_configs.core.shorthands import Rewriting
 from prime_configs.core.tables import Table, origin_of
 from prime_configs.releases.common import rl_deployment as sizing
@@ -14,7 +14,6 @@ from prime_configs.releases.common.rl_agreement import must_agree
 from prime_configs.releases.common.rl_features import section_of
 from prime_configs.releases.common.shared_keys import BOTH
 from prime_configs.releases.common.transport import FileSystemBroadcastConfig, NCCLBroadcastConfig
-from prime_configs.releases.v0_8.inference import MOONCAKE_NEEDS_SLURM
 from prime_configs.releases.v0_8.orchestrator_rules import samples_from_the_policy
 
 if TYPE_CHECKING:
@@ -100,7 +99,9 @@ def mooncake_is_started(rl: RLConfig) -> Outcomes:
     offload = rl.inference.kv_cache_offload if rl.inference else None
     if offload and offload.type == "mooncake" and rl.slurm is None:
         hint = 'add a top-level [slurm], or use "native"'
-        yield reject(MOONCAKE_NEEDS_SLURM, "inference.kv_cache_offload.type", "slurm", hint=hint)
+        yield reject(
+            "Mooncake's store is only started by a SLURM job", "inference.kv_cache_offload.type", "slurm", hint=hint
+        )
 
 
 @sets(*sizing.WORLD_SIZES)
@@ -108,9 +109,6 @@ def size_multi_node_broadcast(rl: RLConfig) -> Outcomes:
     deployment = rl.deployment
     if deployment.type == "multi_node" and rl.weight_broadcast and rl.weight_broadcast.type != "filesystem":
         gpus = (deployment.num_infer_nodes or 0) * deployment.num_infer_replicas * deployment.gpus_per_node
-        if gpus == 0:
-            message = "there are no inference GPUs to send weights to"
-            yield warn("fails-at-launch", message, "weight_broadcast.type", sizing.INFER_NODES, hint='use "filesystem"')
         yield from sizing.size_the_broadcast(gpus, sizing.INFER_NODES, sizing.REPLICAS, sizing.GPUS_PER_NODE)
 
 
@@ -131,9 +129,3 @@ def point_the_client_at_the_server(rl: RLConfig) -> Outcomes:
     if "base_url" not in written and not any(map(samples_from_the_policy, rl.orchestrator.train.source)):
         url, why = sizing.server_url(inference, inference.server.port), "that is where the policy is served"
         yield derive(f"{_CLIENT}.base_url", url, "inference.server.host", "inference.server.port", why=why)
-
-
-def inference_job_is_the_runs(rl: RLConfig) -> Outcomes:
-    if rl.slurm is None and rl.inference and rl.inference.slurm and rl.inference.deployment.type == "single_node":
-        message = "inference.slurm has no effect: an rl run is submitted by the top-level [slurm]"
-        yield warn("no-effect", message, "inference.slurm", hint="move it there")

@@ -5,7 +5,7 @@ from pydantic import Field
 from prime_configs.core.rules import Outcomes, reject
 from prime_configs.releases import RELEASES
 from prime_configs.releases.common import training_rules
-from prime_configs.releases.common.renderer_rules import RENDERER_WARNINGS, unknown_model
+from prime_configs.releases.common.renderer_rules import renderer_swallows_no_key, unknown_model
 from prime_configs.releases.common.sft import BaseSFTConfig
 from prime_configs.releases.v0_8.launching import HasFileMonitor, SlurmConfig, TrainerLogConfig
 from prime_configs.releases.v0_8.renderers import AutoRendererConfig, RendererConfig
@@ -46,5 +46,5 @@ class SFTConfig(HasFileMonitor, BaseSFTConfig):
         training_rules.lora_needs_a_frozen_vision_encoder,
         real_data_needs_the_models_renderer,
         images_come_one_row_at_a_time,
-        *RENDERER_WARNINGS,
+        renderer_swallows_no_key,
     ]

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.rules import Outcomes, derive, reject
-from prime_configs.releases.common.cautions import Unused, header
+from prime_configs.releases.common.cautions import cautions_as, header
 from prime_configs.releases.common.orchestrator import EvalSchedule
 from prime_configs.releases.common.orchestrator_rules import name_is_not, names_are_unique
 from prime_configs.releases.common.sampling import BaseEvalSamplingConfig, BaseSamplingConfig, entries_inherit
@@ -86,7 +86,7 @@ class EvalSourceConfig(EvalSchedule, SourceConfig):
     sampling: EvalSamplingConfig = Field(default_factory=EvalSamplingConfig)
     """Sampling for this source. Each key that it leaves out follows `eval.sampling`."""
 
-    __rules__ = [Unused("ratio", why="every evaluation source is run in full")]
+    __cautions__ = cautions_as("eval.source")
 
 
 class TrainConfig(BaseConfig):

@@ -136,7 +136,7 @@ class Checkout(Release):
         if kind not in self._schemas:
             number = self._number_of(self.tree.kinds[kind].cls)
             plugins = Plugins(self.tree, self._plugins, self._sites, self.worker, self._mirrors)
-            self._schemas[kind] = self._mirrors.subclass(number, **root_attributes(kind, self, plugins))
+            self._schemas[kind] = self._mirrors.subclass(number, **root_attributes(kind, self, plugins, self.worker))
         return self._schemas[kind]
 
     @functools.cached_property

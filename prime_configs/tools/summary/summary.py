@@ -1,11 +1,13 @@
 """The few facts that say what a prime-rl run is: its model, its data, its batches and its hardware."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from prime_configs.launch.facts import Fact
+from prime_configs.launch.checks.renderer import resolved_renderer
+from prime_configs.launch.facts import Fact, if_known
 from prime_configs.launch.memory import Memory, memory_of
-from prime_configs.launch.parts import EnvSource, Orchestrator, Trainer
+from prime_configs.launch.parts import EnvSource, Trainer
 from prime_configs.launch.run import Nodes, Run
 from prime_configs.tools.explain.origins import Masker
 
@@ -42,23 +44,24 @@ def summarize(run: Run, masker: Masker) -> Summary:
     memory = memory_of(run)
     trainer, orchestrator, server = run.trainer, run.orchestrator, run.server
     lead = orchestrator or trainer
-    values = {
-        "model": (orchestrator.model or run.model).get(),
-        "lora_rank": lead.lora_rank.get(),
-        "renderer": _renderer(lead),
-        "renderer_is_auto": lead.renderer.get() == "auto",
-        "algorithm": orchestrator.algorithm.get(),
-        "environments": _environments(run),
-        "evaluations": [source.name for source in run.evaluations],
-        "dataset": trainer.dataset.get(),
-        "batch": _rollout_batch(run) if orchestrator else _sequence_batch(trainer),
-        "seq_len": (lead.seq_len if lead else server.max_model_len).get(),
-        "max_steps": lead.max_steps.get(),
-        "optimizer": _all_or_nothing(type=trainer.optimizer, lr=trainer.lr, scheduler=trainer.scheduler),
-        "serving": _all_or_nothing(tp=server.tp, dp=server.dp, api_servers=server.api_servers),
+    readers: dict[str, Callable[[], Any]] = {
+        "model": lambda: (orchestrator.model or run.model).get(),
+        "lora_rank": lead.lora_rank.get,
+        "renderer": lambda: if_known(lambda: resolved_renderer(run)) or lead.renderer.get(),
+        "renderer_is_auto": lambda: lead.renderer.get() == "auto",
+        "algorithm": orchestrator.algorithm.get,
+        "environments": lambda: _environments(run),
+        "evaluations": lambda: [source.name for source in run.evaluations],
+        "dataset": trainer.dataset.get,
+        "batch": lambda: _rollout_batch(run) if orchestrator else _sequence_batch(trainer),
+        "seq_len": (lead.seq_len if lead else server.max_model_len).get,
+        "max_steps": lead.max_steps.get,
+        "optimizer": lambda: _all_or_nothing(type=trainer.optimizer, lr=trainer.lr, scheduler=trainer.scheduler),
+        "serving": lambda: _all_or_nothing(tp=server.tp, dp=server.dp, api_servers=server.api_servers),
     }
+    values = {name: value for name, read in readers.items() if (value := if_known(read)) is not None}
     return Summary(
-        run.kind,
+        run.config.__kind__,
         run.release,
         **masker.value(values, ()),
         nodes=run.nodes,
@@ -71,12 +74,6 @@ def summarize(run: Run, masker: Masker) -> Summary:
 def _all_or_nothing(**facts: Fact[Any]) -> dict[str, Any]:
     values = {name: fact.get() for name, fact in facts.items()}
     return {} if None in values.values() else values
-
-
-def _renderer(part: Orchestrator | Trainer) -> str | None:
-    """The renderer's name. Only a built-in release can say which one "auto" picks."""
-    resolve = getattr(type(part.section), "resolved_renderer", None)
-    return resolve(part.section).name if resolve and part.renderer else part.renderer.get()
 
 
 def _environments(run: Run) -> dict[str, float | None]:
