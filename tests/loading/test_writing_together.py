@@ -68,6 +68,14 @@ def test_a_signal_that_would_end_the_process_undoes_the_write_first(monkeypatch,
     assert (contents(), signal.signal(number, handler)) == (dict.fromkeys(NAMES, "old"), signal.SIG_DFL)
 
 
+@pytest.mark.parametrize("target", ["notes.txt", ".prime-configs-0.undo"])
+def test_a_pointer_that_leads_to_no_other_journal_harms_nothing(write, target):
+    write("notes.txt", "mine")
+    write(".prime-configs-0.undo", f'"{target}"')
+    undo_unfinished_writes(".")
+    assert (Path("notes.txt").read_text(), os.path.exists(".prime-configs-0.undo")) == ("mine", False)
+
+
 def test_only_looking_changes_nothing(half_written):
     before = contents()
     with pytest.raises(ConfigError, match="cut short"):

@@ -67,15 +67,20 @@ def undo_unfinished_writes(folder: str, *, only_look: bool = False) -> None:
             raise ConfigError.of("unwritable-file", message, file=journal, hint=error.strerror) from None
 
 
-def _settle(journal: Path) -> None:
+def _settle(journal: Path, *, may_point: bool = True) -> None:
     """Wait for a write to end, undo it unless it was completed, and delete what it left."""
     # A journal that is cut off is from before the first rename.
     with contextlib.suppress(FileNotFoundError, json.JSONDecodeError):
         with _locked(journal, "r+") as listing:
             if isinstance(listed := json.load(listing), dict):
                 _restore(journal, {(journal.parent / name).resolve(): checksum for name, checksum in listed.items()})
-        if isinstance(listed, str):
-            _settle((journal.parent / listed).resolve())
+        # What is settled is deleted, so a pointer counts only if it leads to a journal.
+        if (
+            may_point
+            and isinstance(listed, str)
+            and (target := (journal.parent / listed).resolve()).name == journal.name
+        ):
+            _settle(target, may_point=False)
     journal.unlink(missing_ok=True)
 
 
