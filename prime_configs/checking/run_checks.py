@@ -1,6 +1,6 @@
 """Adds the checks of the run to a verdict, as far as they can go, and says how far that is."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from prime_configs.checking.inputs.launch_lines import LaunchLine
 from prime_configs.checking.verdict import Verdict
@@ -10,31 +10,44 @@ from prime_configs.launch.checks.runner import CHECKS, not_yet_said, warnings_of
 from prime_configs.launch.run import Run
 from prime_configs.loading.loader import Policy
 
+if TYPE_CHECKING:
+    from prime_configs.checking.unknown_values import StandIn
+
+_OF_A_RULE = ("conflict", "schema-failed")
 _OF_A_PART = "this is only part of a config; check an overlay on its base, or the launch with all of its files"
-_OF_THE_SHELL = "no value that was tried for those that only the shell knows was accepted; fill them in"
+_OF_THE_SHELL = "the config needs values that only the shell knows, and no guess fits; give the variables defaults"
 
 
 def with_run_checked(verdict: Verdict, line: LaunchLine, policy: Policy, hardware: dict[str, Any]) -> Verdict:
-    config, stack, is_doubted = verdict.config, verdict.stack, None
-    if not (verdict.ok and stack and verdict.release and verdict.release.is_prime_rl):
+    if stand_in := _stand_in(verdict, line, policy):
+        # A rule that was broken only by the default in an unknown value's place is no mistake.
+        verdict = verdict._replace(ok=True, diagnostics=tuple(d for d in verdict.diagnostics if d.severity != "error"))
+    if not (verdict.ok and verdict.release and verdict.release.is_prime_rl and verdict.kind):
         return verdict
-    if verdict.partial:
-        return _without_the_run(verdict, _OF_A_PART)
-    if config is None:
-        from prime_configs.checking.unknown_values import stand_in
-
-        labels = line.shell.unknown_values if line.shell else ()
-        unknown = [layer.at for layer in stack.layers if layer.origin in labels]
-        found = stand_in(verdict.release.schema(str(verdict.kind)), stack.merged, unknown, policy.allow_keys)
-        if found is None:
-            return _without_the_run(verdict, _OF_THE_SHELL)
-        config, is_doubted = found.config, found.is_made_up
-    if (run := Run.of(config, **hardware, is_doubted=is_doubted)) is None:
+    if (config := stand_in.config if stand_in else verdict.config) is None:
+        return _without_the_run(verdict, _OF_A_PART if verdict.partial else _OF_THE_SHELL)
+    if (run := Run.of(config, **hardware, is_doubted=stand_in.is_made_up if stand_in else None)) is None:
         return _without_the_run(verdict, f"there are no start-up checks for {verdict.kind} configs")
     # The cautions came with the config. They run again where that lacked values, or may have lost a fact.
-    is_heard = verdict.config is not None and verdict.release.is_built_in
-    warnings = warnings_of(run, CHECKS if is_heard else (*CAUTIONS, *CHECKS), stack)
+    is_heard = run.is_built_in and not stand_in
+    warnings = warnings_of(run, CHECKS if is_heard else (*CAUTIONS, *CHECKS), verdict.stack)
     return verdict.adding(not_yet_said(warnings, verdict.diagnostics))._replace(not_checked=tuple(run.gaps.asked_for))
+
+
+def _stand_in(verdict: Verdict, line: LaunchLine, policy: Policy) -> "StandIn | None":
+    """For a whole launch with values that only the shell knows, a config with guesses in their place."""
+    stack, labels = verdict.stack, line.shell.unknown_values if line.shell else ()
+    has_wrong_keys = any(item.severity == "error" and item.code not in _OF_A_RULE for item in verdict.diagnostics)
+    if not (labels and stack and stack.cls) or verdict.config is not None or verdict.partial or has_wrong_keys:
+        return None
+    is_needed = not verdict.ok or (verdict.release and verdict.release.is_prime_rl)
+    if not is_needed or any(item.severity == "error" for item in stack.diagnostics):
+        return None
+
+    from prime_configs.checking.unknown_values import stand_in
+
+    unknown = [layer.at for layer in stack.layers if layer.origin in labels]
+    return stand_in(stack.cls, stack.merged, unknown, policy.allow_keys)
 
 
 def _without_the_run(verdict: Verdict, why: str) -> Verdict:

@@ -2,17 +2,19 @@
 
 import contextlib
 import itertools
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.engine.resolve import resolve_table
-from prime_configs.core.paths import ABSENT, KeyPath, is_model, lookup, starts_with, values_of, with_value
+from prime_configs.core.paths import ABSENT, KeyPath, is_model, leaves, lookup, starts_with, values_of, with_value
 from prime_configs.core.provenance import snapshot
 from prime_configs.core.schema.key_lookup import find_targets
 
-_GUESSES = (2, 4, 8, 1, 3, 0.5, True, False, "Qwen/Qwen3-4B", "Qwen/Qwen3-8B")
-"""Any text will do for most keys, but a model has to be one that the `auto` renderer knows."""
+_GUESSES = (2, 2**5 * 3**2 * 5 * 7, 4, 8, 1, 3, 0.5, True, False, "Qwen/Qwen3-4B", "Qwen/Qwen3-8B")
+"""Rules ask for a multiple or for room, hence the large number. A model has to be one that `auto` knows."""
+_MOST_TRIES = 60
 
 
 class StandIn(NamedTuple):
@@ -37,7 +39,10 @@ def stand_in(
         return resolve_table(cls, snapshot(filled), verdict_only=True, allowed_keys=allowed_keys).config
 
     guesses = {path: [ABSENT, *_guesses(cls, table, path)] for path in unknown}
-    for row in itertools.zip_longest(*guesses.values(), fillvalue=ABSENT):
+    rows = itertools.chain(
+        itertools.zip_longest(*guesses.values(), fillvalue=ABSENT), itertools.product(*guesses.values())
+    )
+    for row in itertools.islice(rows, _MOST_TRIES):
         if config := accepted(values := dict(zip(guesses, row, strict=True))):
             break
     else:
@@ -55,10 +60,11 @@ def stand_in(
 
 
 def _guesses(cls: type[BaseConfig], table: dict[str, Any], path: KeyPath) -> Iterator[Any]:
-    """The values of the key's type that are worth a try."""
+    """The values of the key's type that are worth a try, among them the table's own numbers."""
+    numbers = dict.fromkeys(str(value) for _, value in leaves(table) if re.fullmatch(r"\d{1,9}", str(value)))
     for target in find_targets(cls, path, table):
         yield from target.shape.choices
-        for guess in _GUESSES:
+        for guess in dict.fromkeys((*_GUESSES, *map(int, list(numbers)[:_MOST_TRIES]))):
             with contextlib.suppress(ValueError):
                 if type(guess) is not bool or bool in target.shape.scalars:
                     target.shape.convert(guess)

@@ -89,6 +89,7 @@ class Fact(Generic[T]):
     @property
     def written(self) -> Any:
         """What its section's input has for it, or ABSENT."""
+        self.get()  # Of a fact that cannot be known, neither can this.
         holder: Any = self._holder
         trace = trace_of(holder) if is_model(holder) else None
         return child(trace.table if trace else holder, self.name)
@@ -99,8 +100,9 @@ class Fact(Generic[T]):
 
     @property
     def is_default(self) -> bool:
-        holder: Any = self._holder
-        return bool(child(holder, self.name) == fields_in(holder)[self.name].default)
+        value, holder = self.get(), self._holder
+        default = fields_in(holder)[self.name].default
+        return bool(value == (default.as_posix() if isinstance(default, PurePath) else default))
 
     def __bool__(self) -> bool:
         return bool(self.get())

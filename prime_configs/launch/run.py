@@ -15,7 +15,7 @@ from prime_configs.launch.models.lookup import find_shape, read_shape
 from prime_configs.launch.models.shape import ModelShape
 from prime_configs.launch.parts import EnvSource, Job, Orchestrator, Server, Trainer
 from prime_configs.launch.slurm import hours_of
-from prime_configs.launch.verified import VERSIONS, likeness_of
+from prime_configs.launch.verified import LAST_READ, VERSIONS, likeness_of
 
 PARTS: dict[str, tuple[str | None, str | None, str | None]] = {
     "rl": ("trainer", "orchestrator", "inference"),
@@ -64,7 +64,8 @@ class Run:
         self._given_shape = None if model_config is None else read_shape(model_config)
         release = getattr(config, "__release__", None)
         self.release: str = release.name if release else "0.8"
-        likeness = likeness_of(type(config), kind) if release and not release.is_built_in else None
+        self.is_built_in = release is None or release.is_built_in
+        likeness = None if self.is_built_in else likeness_of(type(config), kind)
         self._versions = likeness.versions if likeness else (self.release,)
         self.gaps = gaps = Gaps(is_doubted, likeness.lost_key if likeness else None)
         trainer, orchestrator, server = PARTS.get(kind, (None, None, None))
@@ -91,9 +92,15 @@ class Run:
         return all(self._is_each_between(first, last))
 
     def is_between(self, first: str, last: str) -> bool:
-        """Whether the revision is one of those verified from `first` to `last`. Ask last, as a doubt is reported."""
-        if len(answers := self._is_each_between(first, last)) > 1:
-            why = f"a warning holds for only some revisions, and this one has keys of {' and of '.join(self._versions)}"
+        """Whether the revision is one of those from `first` to `last`. Ask last, as a doubt is reported.
+
+        What held up to the last revision whose source was read may or may not hold after it.
+        """
+        answers = self._is_each_between(first, last)
+        if len(answers) > 1 or (last == LAST_READ and self._versions[-1] == VERSIONS[-1]):
+            why = (
+                f"this would get a warning on prime-rl {first} to {last}, and it is not known if this revision differs"
+            )
             self.gaps.note("what depends on the revision", why)
         return all(answers)
 

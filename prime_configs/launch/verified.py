@@ -15,6 +15,8 @@ from prime_configs.core.schema.shapes import Shape
 
 VERSIONS = ("0.5.1", "0.6", "0.7", "0.8", "0.9", "0.11")
 """Oldest first. 0.9 stands for main on 21 August 2026, and 0.11 for what is known of the time after it."""
+LAST_READ = "0.9"
+"""Of later ones, only the config classes are known."""
 
 
 class Likeness:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from prime_configs.core.engine.resolve import resolve_table
 from prime_configs.core.errors.finding import Finding
 from prime_configs.core.errors.formatting import listed, shown, shown_key
-from prime_configs.core.paths import KeyPath, pattern_of, with_value
+from prime_configs.core.paths import ABSENT, KeyPath, lookup, pattern_of, with_value
 from prime_configs.core.tables import plain
 from prime_configs.migrations.overlay import resolved_values
 from prime_configs.releases.history.draft import Draft, described
@@ -70,6 +70,8 @@ def _refusal(draft: Draft, values: Sequence[tuple[DraftKey, Any]], allow_keys: t
 
     table = plain(draft.table)
     for key, value in values:
+        if any(isinstance(part, int) and lookup(table, key.path[:at]) is ABSENT for at, part in enumerate(key.path)):
+            return "it is in a default list; write that list out to keep it"
         table = with_value(table, key.path, value)
     known = errors(plain(draft.table)) if (found := errors(table)) else []
     return next((message for message in found if message not in known), None)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from prime_configs.core.paths import ABSENT, KeyPath, as_path, leaves, lookup, matches, pattern_of
 from prime_configs.core.schema.fields import walk_keys
+from prime_configs.core.schema.key_lookup import find_targets
 from prime_configs.core.schema.section import Section
 from prime_configs.core.tables import NONE
 from prime_configs.releases import NEWEST
@@ -37,6 +38,10 @@ def unlisted_defaults(draft: Draft, values: Any) -> Iterator[UnlistedDefault]:
     for path, value in leaves(values):
         old, new = (defaults.get(path, defaults.get(pattern_of(path), ABSENT)) for defaults in (before, after))
         is_changed = old is not ABSENT and new is not ABSENT and not same(old, new)
+        # A key that could be None and no longer can was filled in by a validator, so its default was never its value.
+        is_changed = is_changed and not (
+            old == NONE and not any(t.shape.nullable for t in find_targets(roots[1], path))
+        )
         if is_changed and same(NONE if value is None else value, new) and not (key := DraftKey(draft, path)).exists:
             yield UnlistedDefault(key, old, new, baseline)
 

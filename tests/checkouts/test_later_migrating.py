@@ -65,6 +65,11 @@ def test_the_old_defaults_can_be_kept(later):
     assert any(note.message.startswith("trainer.loss.type:") for note in result.defaults)
 
 
+def test_a_timeout_that_cannot_be_kept_is_said(later):
+    result = pc.migrate(AUGUST, later, keep_defaults=True)
+    assert any("weight_broadcast.timeout = 1200 cannot be kept" in item.message for item in result.changes)
+
+
 def test_a_step_waits_for_the_checkout_that_has_its_change():
     text = RL.replace("[orchestrator]\n", "[orchestrator]\ngroup_size = 4\n")
     assert pc.migrate(text, MINIATURE).text == text

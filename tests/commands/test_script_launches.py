@@ -118,7 +118,10 @@ def test_other_commands_are_passed_over(results, script, options):
     assert problems(results(script, options)) == [("nothing-to-check", None)]
 
 
-@pytest.mark.parametrize("before", ["echo $C", "cp $C out/", "cat $C | grep x", "sed -i s/a/b/ $C"])
+@pytest.mark.parametrize(
+    "before",
+    ["echo $C", "cp $C out/", "cp -t out $C", "cat $C | grep x", "sed -i s/a/b/ $C", "sha256sum $C", "git add $C"],
+)
 def test_reading_a_file_does_not_make_it(results, before):
     assert problems(results(f"C=gone.toml\n{before}\nuv run rl @ $C")) == [("unreadable-file", 1)]
 
@@ -137,6 +140,10 @@ def test_reading_a_file_does_not_make_it(results, before):
         (f"{RL} --max-steps ${{N:-5}}", []),
         (f"seq 3 | xargs -I{{}} {RL} --max-steps {{}}", ["--max-steps"]),
         (f"seq 3 | xargs -I % sh -c '{RL} --max-steps %'", ["--max-steps"]),
+        (f"find . -name x -exec {RL} --wandb.name {{}} \\;", ["--wandb.name"]),
+        (f'if [ "${{BIG:-0}}" = 1 ]; then A=(--seq-len 9); else A=(--max-steps 5); fi; {RL} "${{A[@]}}"', ["$BIG"]),
+        (f'if [ "${{BIG:-0}}" = 1 ]; then A="--seq-len 9"; else A="--max-steps 5"; fi; {RL} $A', ["$BIG"]),
+        (f'if [ "${{BIG:-0}}" = 1 ]; then A="--max-steps 9"; else A="--max-steps 5"; fi; {RL} $A', []),
         (f"seq 3 | xargs -n1 {RL} --max-steps", ["--max-steps"]),
         (f"parallel {RL} --max-steps {{1}} --seq-len {{2}} ::: 1 ::: 2", ["--max-steps", "--seq-len"]),
         ("parallel 'uv run rl @ {}' ::: *.toml", ["{}"]),

@@ -108,6 +108,7 @@ def test_an_overlay_on_a_partial_base_is_a_run_if_the_merge_is_whole(write):
         ('--trainer.optim.lr "$LR" --trainer.model.ep 3', ["trainer.model.ep"]),
         ('--deployment.num-train-nodes "$N" --trainer.model.ep 3', []),
         ('--deployment.num-train-nodes "$N" --trainer.optim.lr 5', ["trainer.optim.lr"]),
+        ('--orchestrator.group-size 7 --orchestrator.batch-size "$B" --trainer.optim.lr 5', ["trainer.optim.lr"]),
         # These reach the checks only through keys that prime-rl derives from them.
         ('--seq-len "$L" --orchestrator.train.sampling.max-completion-tokens 4096', []),
         (

@@ -79,6 +79,40 @@ def test_a_value_that_only_the_shell_knows_hides_what_their_code_derives_from_it
     assert [len(warnings_in(result)) for result in checker.check("job.sh")] == [1, 2]
 
 
+def test_a_rule_that_only_the_default_of_such_a_value_breaks_is_no_error(checker, write):
+    write("rl.toml", RL)
+    line = (
+        "uv run rl @ rl.toml --inference.vllm.tensor-parallel-size 4 --trainer.optim.lr 5 --deployment.num-infer-gpus"
+    )
+    write("job.sh", f"{line} $GPUS\n{line} 1\n")
+    unknown, known = checker.check("job.sh")
+    assert (warnings_in(unknown), known.ok) == (["wasted-run trainer.optim.lr"], False)
+
+
+def test_a_warning_that_is_verified_only_up_to_august_is_listed_as_not_checked(checker, write):
+    write("rl.toml", RL)
+    plain, [result] = (
+        checker.check("rl.toml"),
+        checker.check("@", "rl.toml", "--trainer.model.lora.target-modules", '["lm_head"]'),
+    )
+    assert warnings_in(result) == []
+    assert "what depends on the revision" in {item.what for item in set(result.not_checked) - set(plain[0].not_checked)}
+
+
+def test_a_key_that_failed_gets_no_caution_too(checker, write):
+    write("rl.toml", RL)
+    [result] = checker.check("@", "rl.toml", "--trainer.model.ac.targets", "[1]", "--trainer.model.cp", "0")
+    assert [item.code for item in result.diagnostics] == ["bad-value", "out-of-range"]
+
+
+def test_a_fork_that_gives_a_key_another_type_is_not_checked_there(later, write, run):  # noqa: F811
+    file = Path(shutil.copytree(later, "fork")) / TRAINER
+    file.write_text(file.read_text().replace("    lr: float", "    betas1: str = 'low'\n    lr: float", 1))
+    write("rl.toml", RL)
+    [result] = run("validate @ rl.toml --trainer.optim.betas1 high --release ./fork --json").json["results"]
+    assert (result["ok"], "a retyped key" in [item["what"] for item in result["not_checked"]]) == (True, True)
+
+
 def test_full_offload_lowers_the_floor_under_its_later_name(later, write):  # noqa: F811
     write("rl.toml", RL)
     floors = [

@@ -171,7 +171,8 @@ class ScriptLaunch:
             else:
                 follows_unknown_word = True
                 self._leave_out(word)
-            self._note_default(word)
+            if UNKNOWN not in text:
+                self._note_default(word)
         self.lacks_files |= self.has_unknown_words and not any(word.startswith("@") for word in self.words)
 
     def _read_file(self, word: Word, prefix: str) -> None:

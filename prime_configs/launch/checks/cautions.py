@@ -30,4 +30,8 @@ def messages_of(run: Run, checks: Iterable[Check]) -> list[RuleMessage]:
                 found[message] = None
         except MissingFact:
             continue
+        except TypeError:
+            if run.is_built_in:
+                raise
+            run.gaps.note("a retyped key", "a check met a value of a type that no verified revision has there")
     return list(found)

@@ -37,7 +37,7 @@ _UNUSED = (
         "ac.targets",
         "full mode recomputes whole blocks",
         'set mode = "selective"',
-        lambda ac, run: ac.at("mode").value == "selective" or not run.until("0.9"),
+        lambda ac, run: ac.at("mode").value == "selective" or not run.is_surely_between("0.5.1", "0.9"),
     ),
     _unused(
         "model.deepep_num_sms model.deepep_token_chunk_size",

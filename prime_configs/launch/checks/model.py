@@ -32,7 +32,11 @@ def _facts(names: str) -> Callable[[Run], list[Fact[Any]]]:
 def trainer_moe_options_have_experts(option: Fact[Any], run: Run) -> Warnings:
     """No verified revision has one of them on by default, and a later one that does lets dense models pass."""
     is_asked = option.get() is True and option.is_written
-    if is_asked and run.shape.is_dense and (option is not run.trainer.freeze_router or run.until("0.9")):
+    if (
+        is_asked
+        and run.shape.is_dense
+        and (option is not run.trainer.freeze_router or run.is_surely_between("0.5.1", "0.9"))
+    ):
         message = f"{option.name} needs a mixture of experts, and this model is dense"
         yield warning(FAILS, message, option, run.model, hint="delete it")
 
@@ -68,10 +72,10 @@ def custom_code_exists(run: Run) -> Warnings:
 def attention_has_custom_code(run: Run) -> Warnings:
     trainer, attention = run.trainer, run.trainer.attention
     kernel = _automatic_attention(run.gpu) if attention.value == "auto" else attention.value
-    if kernel not in _CUSTOM_ATTENTION or trainer.impl.value == "custom":
+    if kernel not in _CUSTOM_ATTENTION or trainer.impl.get() == "custom":
         return
     has_none = _has_no_custom_code(run)
-    if (has_none or trainer.impl.value == "hf") and run.is_between("0.8", "0.9"):
+    if (has_none or trainer.impl.get() == "hf") and run.is_between("0.8", "0.9"):
         name = f'{kernel}, which "auto" picks on this card,' if attention.value == "auto" else kernel
         why = "which it lacks for this model" if has_none else 'and impl is "hf"'
         hint = f'set {attention.key} to "flash_attention_2"' + ', or impl to "custom"' * (not has_none)
@@ -83,7 +87,7 @@ def cp_has_custom_code(run: Run) -> Warnings:
     trainer = run.trainer
     if (
         trainer.cp.size > 1
-        and trainer.impl.value == "auto"
+        and trainer.impl.get() in ("auto", None)
         and _has_no_custom_code(run)
         and run.is_between("0.8", "0.9")
     ):
@@ -101,7 +105,7 @@ def vision_has_custom_code(run: Run) -> Warnings:
 def recomputed_experts_exist(run: Run) -> Warnings:
     trainer, parts = run.trainer, run.trainer.recomputed_parts
     is_asked = trainer.recompute_mode.value == "selective" and "routed_experts" in parts.value
-    if is_asked and run.shape.is_dense and run.until("0.9"):
+    if is_asked and run.shape.is_dense and run.is_surely_between("0.5.1", "0.9"):
         message = 'the trainer refuses to recompute "routed_experts" in a dense model'
         yield warning(FAILS, message, parts, trainer.model, hint='write "mlp" in its place')
 

@@ -124,7 +124,7 @@ def fake_sequences_split_over_cp(run: Run) -> Warnings:
 @on_keys("ac.targets")
 def recomputed_parts_exist(targets: Fact[list[str]], ac: Part, run: Run) -> Warnings:
     for index, target in enumerate(targets.value if ac.at("mode").value == "selective" else ()):
-        if target not in RECOMPUTABLE_PARTS and run.until("0.9"):
+        if target not in RECOMPUTABLE_PARTS and run.is_surely_between("0.5.1", "0.9"):
             close = nearest(target, RECOMPUTABLE_PARTS)
             hint = f"did you mean {shown(close)}?" if close else f"choose from {listed(map(shown, RECOMPUTABLE_PARTS))}"
             yield warning(FAILS, f"the trainer knows no part {shown(target)}", ac.at(f"targets.{index}"), hint=hint)

@@ -157,12 +157,13 @@ def _alternatives(words: list[Word]) -> list[list[Word]]:
 
 
 def _with_inputs_unknown(words: list[Word]) -> list[Word]:
-    """The words with what `xargs` or `parallel` fills in, at `{}` or else at the end, as not known."""
+    """The words with what `xargs`, `parallel` or `find` fills in, at `{}` or else at the end, as not known."""
     text = text_of(characters := joined(words, END))
-    if not (runner := re.search(rf"(?:^|[/{END}])(xargs|parallel){END}", text)):
+    if not (runner := re.search(rf"(?:^|[/{END}])(xargs|parallel|-exec|-execdir){END}", text)):
         return words
     own = re.search(rf"{END}(?:-I{END}?|--replace=)([^{END}]+)", text)
-    characters = characters[: text.find(f"{END}:::") + 1 or None]
+    inputs = re.search(rf"{END}:::|{END}[;+]{END}", text)
+    characters = characters[: inputs.start() + 1] if inputs else characters
     places = list(re.finditer(re.escape(own[1]) if own else r"\{\d*(?:[.#%]|/[./]?)?\}", text_of(characters)))
     for place in reversed(places):
         characters[slice(*place.span())] = [Character(UNKNOWN, characters[place.start()].offset)]

@@ -9,15 +9,22 @@ from prime_configs.loading.shell.commands import Command
 from prime_configs.loading.shell.tokens import UNKNOWN, Character
 from prime_configs.loading.shell.variables import Word
 
-READERS = "echo|printf|cat|ls|head|tail|grep|sed|awk|wc|diff|stat|rm|realpath|readlink|dirname|basename|:"
+READERS = (
+    r"echo|printf|cat|ls|head|tail|less|more|grep|sed|awk|cut|jq|wc|diff|cmp|stat|file|du|\w+sum|rm|chmod"
+    r"|realpath|readlink|dirname|basename|:"
+)
 FLAG_OR_OVERRIDE = r"--\w|@|[+~]*[\w./@-]+=|~\w"
 
 
 def may_make(command: Command) -> list[str]:
     """The paths that a command may make. A test counts, as the script then sees to a file that is missing."""
     program, *words = [word.text for word in command.words] or [":"]
-    if program in ("cp", "mv", "ln", "rsync", "scp") and words and "-t" not in words:
+    if program in ("cp", "mv", "ln", "rsync", "scp") and words:
+        if program in ("cp", "mv", "ln") and "-t" in words[:-1]:
+            words.append(words.pop(words.index("-t") + 1))
         paths = [words[-1], *(os.path.join(words[-1], os.path.basename(source)) for source in words[:-1])]
+    elif program == "git" and words[:1] in (["add"], ["diff"], ["log"], ["show"], ["status"]):
+        paths = []
     else:
         paths = [word.rpartition("=")[2] for before, word in pairwise([program, *words]) if before != "@"]
     return list(map(os.path.normpath, (*paths * (not re.fullmatch(READERS, program)), *command.redirected_to)))

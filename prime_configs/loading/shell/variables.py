@@ -12,6 +12,7 @@ from prime_configs.loading.shell.tokens import END, UNKNOWN, Character, Nested, 
 _ALWAYS_SET = r"HOME|USER|PATH|HOSTNAME|RANDOM|E?UID|OSTYPE|OPTARG|(SLURM|BASH)_\w+|[0?$!-]"
 _LONGEST_VALUE = 100_000  # `A=$A$A` doubles with each line.
 _MOST_OPTIONS = 16
+_FLAG_NAME = r"(?<!\S)(?:--\w[\w.-]*|[+~]*[a-z][\w./-]*=|@ ?\S+)"
 
 
 class Word(NamedTuple):
@@ -155,7 +156,11 @@ def _merged(values: Sequence[Value], unless_set: str | None) -> Value:
     size = sum(len(column[0]) + 1 for column in takewhile(lambda column: len(set(column)) == 1, columns))
     head, tails = [*values[0], Character(gap, 0)][:size], [value[size:] for value in values]
     if unless_set and tails[0]:
-        return [*head, *_as_default(tails[0], unless_set)]
+        first, *others = (set(re.findall(_FLAG_NAME, text_of(tail).replace(END, " "))) for tail in tails)
+        # Flags that only another branch adds are left to an unknown word, so that they are said to be unchecked.
+        unknown, end = Character(UNKNOWN, 0, False, unless_set), Character(gap, 0)
+        more = ([unknown, end] if gap == END else [end, unknown]) if set().union(*others) - first else []
+        return [*head, *_as_default(tails[0], unless_set), *more]
     given = (
         tail[: -1 if tail[-1].value == END else None]
         for tail in tails

@@ -101,7 +101,9 @@ CHANGED_DEFAULTS = (
         "`1200`",
         "`3600`",
         Milestone(LATER),
-        keep=lambda section: {"weight_broadcast.timeout": 1200} if section["weight_broadcast.type"].exists else {},
+        keep=lambda part: (
+            {"weight_broadcast.timeout": 1200} if part["weight_broadcast.type"].exists or not part.path else {}
+        ),
     ),
     ChangedDefault(_BOTH, "dist_timeout_seconds", "`3600`", "`900`", LATER, keep=3600),
     ChangedDefault(
