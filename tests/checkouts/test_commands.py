@@ -77,6 +77,7 @@ def test_explain_finds_a_dependency_on_a_key_that_feeds_another_its_default(clon
     assert pc.explain(config, "max_steps").feeds == ("trainer.max_steps",)
 
 
+@pytest.mark.filterwarnings("ignore:.*nothing to train on")
 def test_diff_tells_causes_from_effects(judge):
     config = judge(GPUS).config
     (change,) = pc.diff(config, pc.override(config, {"deployment.num_infer_gpus": 2}))
@@ -120,6 +121,7 @@ def test_releases_lists_a_pinned_checkout_beside_the_built_in_ones(clone, run, w
     assert [item["ok"] for item in run("releases rl.toml --json").json["releases"]] == [False, False, True]
 
 
+@pytest.mark.filterwarnings("ignore:.*nothing to train on")
 def test_a_config_is_a_model_that_saves_and_reloads(judge):
     config = judge(GPUS, "--trainer.optim.max-norm", "None").config
     assert pc.loads(type(config), pc.dumps(config)) == config

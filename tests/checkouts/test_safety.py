@@ -142,6 +142,7 @@ def test_an_edit_counts_at_once_even_if_size_and_time_stay(clone):
     assert default() == 256
 
 
+@pytest.mark.filterwarnings("ignore:.*nothing to train on")
 def test_it_sees_the_folder_and_variables_of_each_call(clone, write, monkeypatch):
     clone.on_validation("self.name = Path.cwd().name + __import__('os').environ.get('SUFFIX', '')")
     schema, table = pc.schema_for("rl", "./prime-rl"), {"trainer": {}, "orchestrator": {}}
