@@ -5,11 +5,11 @@ import os
 from dataclasses import asdict
 
 from prime_configs.checking.hardware import gpu_and_model_config
-from prime_configs.checking.inputs.launch_lines import launch_line, split_paths
+from prime_configs.checking.inputs.launch_lines import split_paths
 from prime_configs.checking.judge import Judge
 from prime_configs.checking.usage import UsageError
 from prime_configs.checking.workspace import Workspace
-from prime_configs.commands.printing.accepted import accepted
+from prime_configs.commands.printing.accepted import accepted_or_saved
 from prime_configs.commands.printing.output import print_json
 from prime_configs.commands.printing.terminal import terminal_page
 from prime_configs.core.errors.formatting import shortened
@@ -23,7 +23,7 @@ def run(options: argparse.Namespace, workspace: Workspace) -> int:
     if len(paths) == 2 and not (os.path.lexists(paths[1]) or paths[1].endswith(tuple(FORMATS))):
         raise UsageError(f"to explain a key, write --key {shortened(paths[1])}")
     judge = Judge(workspace)
-    verdict = accepted(judge, launch_line(options.words, workspace))
+    verdict = accepted_or_saved(judge, options.words)
     assert verdict.config is not None
     hardware = gpu_and_model_config(workspace.settings, judge.project_of(verdict.launch))
     found = explain(verdict.config, options.key, **hardware)
