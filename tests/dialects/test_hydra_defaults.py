@@ -14,7 +14,10 @@ GROUPS = {
     "conf/actor/rooted": "defaults:\n- /optim: sgd",
     "conf/preset/fast": "# @package _global_\ndefaults:\n- override /optim: sgd\nfast: true",
     "conf/common": "seed: 1",
+    "conf/rate/for_adam": "# @package _global_\nseed: 3\nwarm: 1",
+    "conf/rate/for_sgd": "# @package _global_\nseed: 4\nwarm: 2",
 }
+REFERRING = "defaults: [optim: adam, rate: 'for_${optim}', common]"
 ADAM, SGD = {"lr": 1, "name": "adam"}, {"lr": 2, "momentum": 0}
 
 
@@ -47,6 +50,10 @@ def main(tree):
             "defaults: [override hydra/job_logging: none]\nhydra: {run: {dir: '${now:%H}'}}", [], {}, id="Hydra's own"
         ),
         param("defaults: [optim: adam]", ["optim=sgd"], {"optim": SGD}, id="a choice"),
+        param(REFERRING, [], {"optim": ADAM, "seed": 1, "warm": 1}, id="a reference keeps its place"),
+        param(REFERRING, ["optim=sgd"], {"optim": SGD, "seed": 1, "warm": 2}, id="and follows the choice"),
+        param(REFERRING, ["rate=for_sgd"], {"optim": ADAM, "seed": 1, "warm": 2}, id="unless it is overridden"),
+        param("defaults: ['optim/${optim}@a', optim: sgd]", [], {"a": SGD, "optim": SGD}, id="one in a file's name"),
         param("defaults: [optim@a: adam]", ["optim@a=sgd"], {"a": SGD}, id="a choice at a package"),
         param("defaults: [optim: adam]", ["optim={lr:5}"], {"optim": ADAM | {"lr": 5}}, id="a table is no choice"),
         param("defaults: [optim: adam]", ["~optim"], {}, id="a group left out"),
@@ -80,7 +87,17 @@ def test_composition(main, text, args, expected):
         param("defaults:\n- override optim: sgd\n- common", [], "conf/main.yaml:2:3", "the end", id="early override"),
         param("defaults: {optim: adam}", [], "conf/main.yaml:1:1", "must be a list", id="not a list"),
         param("defaults:\n- optim: 1", [], "conf/main.yaml:2:3", "in quotes", id="a number for an option"),
-        param("defaults:\n- optim: ${a}", [], "conf/main.yaml:2:3", "not supported", id="a reference"),
+        param("defaults:\n- optim: ${a}", [], "conf/main.yaml:2:3", "leads to no name", id="a reference"),
+        param("a: adam\ndefaults:\n- optim: ${a}", [], "conf/main.yaml:3:3", "names a group", id="one to a key"),
+        param("defaults:\n- optim: ['${a}']", [], "conf/main.yaml:2:3", "list of options", id="one in a list"),
+        param(REFERRING, ["optim=sdg"], "optim=sdg", "choose adam, sgd or top", id="one to a wrong choice"),
+        param(
+            "defaults: [optim: adam, preset: '${oc.select:a,fast}']",
+            [],
+            "conf/preset/fast.yaml:3:3",
+            "cannot override",
+            id="an override below one",
+        ),
         param("defaults:\n- optim@_group_: adam", [], "conf/main.yaml:2:3", "not supported", id="_group_"),
         param("hydra:\n  serchpath: []", [], "conf/main.yaml:2:3", "hydra.searchpath?", id="a misspelt setting"),
         param("a: ${now:%H}", [], "conf/main.yaml:1:4", "unknown resolver now", id="one of Hydra's resolvers"),

@@ -42,21 +42,28 @@ def table(rng, depth=0):
     return {key: value() for key in rng.sample(KEYS, rng.randint(0, 3))}
 
 
-def entry(rng, own_group, group):
-    """An entry of a defaults list in `own_group`, in any of the ways that lead to `group`."""
+def reference(rng, groups):
+    """To the choice of one of `groups`."""
+    return rng.choice(["${%s}", "${oc.select:%s,x}", "${oc.select:%s,y}"]) % rng.choice(groups)
+
+
+def entry(rng, own_group, group, beside):
+    """An entry of a defaults list in `own_group`, in any of the ways that lead to `group`, `beside` other groups."""
     package = f"@{rng.choice(PACKAGES)}" * (rng.random() < 0.4)
+    options = [reference(rng, beside or GROUPS)] * 2 if rng.random() < (0.3 if beside else 0.05) else OPTIONS
     spellings = [f"/{group}", os.path.relpath(group, own_group or ".")]
     name = rng.choice(spellings if package or ".." not in spellings[1] else spellings[:1])
     if rng.random() < 0.2:
-        return f"{name}/{rng.choice(OPTIONS)}{package}"
-    option = rng.choice(OPTIONS * 12 + [None, "???", "absent", OPTIONS])
+        return f"{name}/{rng.choice(options)}{package}"
+    option = rng.choice(options * 12 + [None, "???", "absent", options])
     return {f"{'optional ' * (rng.random() < 0.2)}{name}{package}": option}
 
 
 def file_text(rng, group, extra):
     later = GROUPS[GROUPS.index(group) + 1 :] if group else GROUPS
     count = min(len(later), rng.choice([0, 0, 1] if group else [0, 1, 2, 3]))
-    defaults = [entry(rng, group, other) for other in rng.sample(later, count)]
+    groups = rng.sample(later, count)
+    defaults = [entry(rng, group, other, [one for one in groups if one != other]) for other in groups]
     if rng.random() < 0.5:
         defaults.insert(rng.randint(0, len(defaults)), "_self_")
     if later and rng.random() < 0.06:
@@ -88,7 +95,7 @@ def override(rng, keys):
     action = rng.choice(["", "", "", "+", "++", "~"])
     if rng.random() < 0.3:
         key = rng.choice(GROUPS) + f"@{rng.choice(PACKAGES[:-1])}" * (rng.random() < 0.3)
-        value = rng.choice(OPTIONS * 4 + ["[x,y]", "absent", "null"])
+        value = rng.choice(OPTIONS * 4 + ["[x,y]", "absent", "null", reference(rng, GROUPS)])
     else:
         key = rng.choice(keys) + f".{rng.choice(KEYS)}" * (rng.random() < 0.25)
         value = rng.choice(WORDS) if rng.random() < 0.8 else "".join(rng.choices(PIECES, k=rng.randint(1, 5)))

@@ -69,7 +69,7 @@ def _add_primary(stack: Stack, file: str | None, words: Words) -> list[Override]
         _name_as_first_file(stack.command_line.items, primary.file, in_place_of=file)
     search_path.folders += _more_folders(stack, primary, words.overrides)
 
-    defaults, of_keys = Defaults(search_path, read), []
+    defaults, of_keys = Defaults(search_path, read, stack.variables), []
     for override in words.overrides:
         if isinstance(override.value, dict) or not search_path.has_group(override.key):
             of_keys.append(override)

@@ -7,11 +7,18 @@ from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic
 from prime_configs.core.errors.formatting import listed, nearest, shortened, shown
 from prime_configs.core.paths import KeyPath
 from prime_configs.core.provenance import DEEPEST_NESTING
-from prime_configs.loading.dialects.hydra.entries import SELF, DefaultsEntry, Written, entries_of, package_header
+from prime_configs.loading.dialects.hydra.entries import (
+    SELF,
+    DefaultsEntry,
+    Variables,
+    Written,
+    entries_of,
+    package_header,
+)
 from prime_configs.loading.dialects.hydra.search_path import SearchPath
 from prime_configs.loading.dialects.hydra.syntax import Override
 from prime_configs.loading.layers import Document
-from prime_configs.loading.references.marks import MISSING
+from prime_configs.loading.references.marks import MISSING, has_reference
 
 _GLOBAL = "_global_"
 _MOST_FILES = 10_000
@@ -30,14 +37,16 @@ class _Parent(NamedTuple):
     package: str = ""
     chain: tuple[str | None, ...] = ()
     """Its path, after those of the files that led to it."""
+    is_referred_to: bool = False
+    """Whether a reference named it, or one of those files."""
 
 
 class Defaults:
     """Of two overrides of a group the later and outer one wins, so each list is read from its end."""
 
-    def __init__(self, search_path: SearchPath, read: Callable[[str], Document]) -> None:
+    def __init__(self, search_path: SearchPath, read: Callable[[str], Document], variables: Variables) -> None:
         self.diagnostics: list[Diagnostic] = []
-        self._search_path, self._read = search_path, read
+        self._search_path, self._read, self._variables = search_path, read, variables
         self._included: list[Included] = []
         self._appended: list[DefaultsEntry] = []
         # By a group's key, which is `group@package` unless the package is the group's own.
@@ -95,7 +104,9 @@ class Defaults:
         header = package_header(document)
         if entry.package is None and header is not None:
             entry = entry._replace(package=f"{_GLOBAL}.{header}")
-        here = _Parent(_group(entry, parent), _package(entry, parent), (*parent.chain, document.file))
+        here = _Parent(
+            _group(entry, parent), _package(entry, parent), (*parent.chain, document.file), parent.is_referred_to
+        )
         _check_package(here.package, entry)
 
         entries = entries_of(document)
@@ -105,32 +116,45 @@ class Defaults:
             self.diagnostics.append(Diagnostic("warning", "dropped", message, file=document.file, hint=hint))
         elif not any(other.is_self for other in entries):
             entries.append(DefaultsEntry.of_config(SELF, None, entry.written))
-        for other in entries:
-            if other.is_override:
-                self._overrides.setdefault(_key(other, here), other)
-        for other in reversed([*entries, *appended]):
+        for other in (other for other in entries if other.is_override):
+            if here.is_referred_to:
+                raise other.written.refusal("a file that a reference chose cannot override a group", "move it above")
+            self._overrides.setdefault(_key(other, here), other)
+        self._follow([*entries, *appended], document, here)
+
+    def _follow(self, entries: list[DefaultsEntry], document: Document, here: _Parent) -> None:
+        """Include what one list names. An entry with a reference keeps its place, but waits for the others' choices."""
+        waiting: list[tuple[int, DefaultsEntry]] = []
+        for other in reversed(entries):
             if other.is_self:
                 self._included.append(Included(document, tuple(here.package.split(".")) if here.package else ()))
             elif not other.is_override and _is_hydras_own(group := _group(other, here)):
                 self._hydras_own.append((group, other))
             elif not other.is_override:
-                try:
-                    for chosen in self._chosen_for(other, here):
-                        self._include(chosen, here)
-                except ConfigError as error:
-                    if error.diagnostics[0].code == "too-large":
-                        raise
-                    self.diagnostics += error.diagnostics
+                if other.is_choice and (override := self._overrides.get(_key(other, here))):
+                    self._used.append(override)
+                    other = other._replace(option=override.option, written=override.written)
+                if has_reference(other.option if other.is_choice else _name(other, here)):
+                    waiting.append((len(self._included), other))
+                else:
+                    self._include(other, here)
+        choices, count = {key: chosen.option for key, chosen in self._chosen.items()}, len(self._included)
+        for at, other in waiting if all(item.severity != "error" for item in self.diagnostics) else ():
+            at += len(self._included) - count
+            self._included, earlier = self._included[:at], self._included[at:]
+            self._include(
+                other.resolved(_name(other, here), choices, self._variables), here._replace(is_referred_to=True)
+            )
+            self._included += earlier
 
     def _chosen_for(self, entry: DefaultsEntry, parent: _Parent) -> list[DefaultsEntry]:
-        """The entry as the overrides leave it: none, one, or one for each option of a list, last first."""
+        """What the entry stands for: nothing, itself, or an entry for each option of a list, last first."""
         if not entry.is_choice:
             return [entry]
         key = _key(entry, parent)
-        if override := self._overrides.get(key):
-            self._used.append(override)
-            entry = entry._replace(option=override.option, written=override.written)
         if isinstance(entry.option, list):
+            if any(map(has_reference, entry.option)):
+                raise entry.written.refusal("Hydra follows no reference in a list of options", "write the names")
             configs = (
                 DefaultsEntry.of_config(f"{entry.group}/{one}", entry.package, entry.written) for one in entry.option
             )
@@ -153,13 +177,16 @@ class Defaults:
         return bool(file) and all(other.is_override for other in entries_of(self._read(str(file))))
 
     def _include(self, entry: DefaultsEntry, parent: _Parent) -> None:
-        name, group = _name(entry, parent), _group(entry, parent)
-        if "${" in name:
-            raise entry.written.refusal("a reference in a defaults list is not supported", "write the name itself")
-        if file := self._search_path.config(name):
-            self._expand(entry, self._read(file), parent, [])
-        elif not entry.is_optional:
-            raise no_such_config(self._search_path, group, str(entry.option), entry.written)
+        try:
+            for chosen in self._chosen_for(entry, parent):
+                if file := self._search_path.config(_name(chosen, parent)):
+                    self._expand(chosen, self._read(file), parent, [])
+                elif not chosen.is_optional:
+                    raise no_such_config(self._search_path, _group(chosen, parent), str(chosen.option), chosen.written)
+        except ConfigError as error:
+            if error.diagnostics[0].code == "too-large":
+                raise
+            self.diagnostics += error.diagnostics
 
     def _options(self, group: str) -> str:
         return shortened(listed(self._search_path.options(group)), 400) or "a file in that folder"

@@ -1,17 +1,23 @@
 """What one file says about composition: the entries of its `defaults:` list, and its `# @package` header."""
 
+import contextlib
 import itertools
 import re
+from collections.abc import MutableMapping
 from typing import Any, NamedTuple
 
 from prime_configs.core.errors.diagnostic import ConfigError
-from prime_configs.core.errors.formatting import shown
+from prime_configs.core.errors.formatting import listed, shortened, shown
 from prime_configs.core.paths import KeyPath, child
 from prime_configs.loading.layers import Document
+from prime_configs.loading.limits import Budget, Overspent
 from prime_configs.loading.locations import Location
+from prime_configs.loading.references.evaluation import Evaluator
 
 SELF = "_self_"
 _HEADER_SIZE = 512
+
+Variables = MutableMapping[str, str | None]
 
 
 class Written(NamedTuple):
@@ -49,6 +55,21 @@ class DefaultsEntry(NamedTuple):
     @property
     def is_self(self) -> bool:
         return self.option == SELF and not self.group
+
+    def resolved(self, name: str, choices: dict[str, Any], variables: Variables) -> "DefaultsEntry":
+        """The entry with its references followed, which lead to the groups' `choices`. Raises ConfigError.
+
+        `name` is its path from the root. Hydra resolves that for a plain file, and reads the result as relative again.
+        """
+        text, found = str(self.option) if self.is_choice else name, None
+        with contextlib.suppress(Overspent):
+            found = Evaluator(choices, Budget(), variables).target((SELF,), text)
+        if found is None or not isinstance(found.value, str):
+            hint = f"here a reference names a group that has a choice: {shortened(listed(choices), 400) or 'none has'}"
+            raise self.written.refusal(f"{shown(text)} leads to no name", hint, "bad-reference")
+        if self.is_choice:
+            return self._replace(option=found.value)
+        return self.of_config(found.value, self.package, self.written)
 
 
 def entries_of(document: Document) -> list[DefaultsEntry]:
