@@ -5,9 +5,7 @@ from typing import TYPE_CHECKING, Any
 from prime_configs.checking.inputs.launch_lines import LaunchLine
 from prime_configs.checking.verdict import Verdict
 from prime_configs.core.errors.diagnostic import NotChecked
-from prime_configs.launch.checks.cautions import CAUTIONS
-from prime_configs.launch.checks.runner import CHECKS, not_yet_said, warnings_of
-from prime_configs.launch.run import Run
+from prime_configs.launch.checks.runner import not_yet_said, warnings_of
 from prime_configs.loading.loader import Policy
 
 if TYPE_CHECKING:
@@ -22,15 +20,16 @@ def with_run_checked(verdict: Verdict, line: LaunchLine, policy: Policy, hardwar
     if stand_in := _stand_in(verdict, line, policy):
         # A rule that was broken only by the default in an unknown value's place is no mistake.
         verdict = verdict._replace(ok=True, diagnostics=tuple(d for d in verdict.diagnostics if d.severity != "error"))
-    if not (verdict.ok and verdict.release and verdict.release.is_prime_rl and verdict.kind):
+    if not (verdict.ok and verdict.release and verdict.release.starts_runs and verdict.kind):
         return verdict
     if (config := stand_in.config if stand_in else verdict.config) is None:
         return _without_the_run(verdict, _OF_A_PART if verdict.partial else _OF_THE_SHELL)
-    if (run := Run.of(config, **hardware, is_doubted=stand_in.is_made_up if stand_in else None)) is None:
-        return _without_the_run(verdict, f"there are no start-up checks for {verdict.kind} configs")
+    is_doubted = stand_in.is_made_up if stand_in else None
+    if (run := verdict.release.run_of(verdict.kind, config, **hardware, is_doubted=is_doubted)) is None:
+        what = "the run" if verdict.release.is_prime_rl else "the run's sizes"
+        return _without_the_run(verdict, f"there are no start-up checks for {verdict.kind} configs", what)
     # The cautions came with the config. They run again where that lacked values, or may have lost a fact.
-    is_heard = run.is_built_in and not stand_in
-    warnings = warnings_of(run, CHECKS if is_heard else (*CAUTIONS, *CHECKS), verdict.stack)
+    warnings = warnings_of(run, verdict.stack, with_cautions=bool(stand_in) or not run.is_built_in)
     return verdict.adding(not_yet_said(warnings, verdict.diagnostics))._replace(not_checked=tuple(run.gaps.asked_for))
 
 
@@ -40,7 +39,7 @@ def _stand_in(verdict: Verdict, line: LaunchLine, policy: Policy) -> "StandIn | 
     has_wrong_keys = any(item.severity == "error" and item.code not in _OF_A_RULE for item in verdict.diagnostics)
     if not (labels and stack and stack.cls) or verdict.config is not None or verdict.partial or has_wrong_keys:
         return None
-    is_needed = not verdict.ok or (verdict.release and verdict.release.is_prime_rl)
+    is_needed = not verdict.ok or (verdict.release and verdict.release.starts_runs)
     if not is_needed or any(item.severity == "error" for item in stack.diagnostics):
         return None
 
@@ -50,5 +49,5 @@ def _stand_in(verdict: Verdict, line: LaunchLine, policy: Policy) -> "StandIn | 
     return stand_in(stack.cls, stack.merged, unknown, policy.allow_keys)
 
 
-def _without_the_run(verdict: Verdict, why: str) -> Verdict:
-    return verdict._replace(not_checked=(NotChecked("the run", why),))
+def _without_the_run(verdict: Verdict, why: str, what: str = "the run") -> Verdict:
+    return verdict._replace(not_checked=(NotChecked(what, why),))

@@ -1,6 +1,5 @@
 """The description of a run that the start-up checks, the memory floor, `explain` and `sweep` share."""
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,9 +8,8 @@ from typing import Any
 from prime_configs.core.paths import KeyPath
 from prime_configs.core.provenance import trace_of
 from prime_configs.core.schema.sections import sections_of
-from prime_configs.launch.facts import Fact, Gaps, MissingFact, if_known
-from prime_configs.launch.gpus import gpu_named
-from prime_configs.launch.models.lookup import find_shape, read_shape
+from prime_configs.launch.any_run import AnyRun, GpuName, ModelConfigPath
+from prime_configs.launch.facts import Fact, Gaps, MissingFact
 from prime_configs.launch.models.shape import ModelShape
 from prime_configs.launch.parts import EnvSource, Job, Orchestrator, Server, Trainer
 from prime_configs.launch.slurm import hours_of
@@ -30,10 +28,6 @@ PARTS: dict[str, tuple[str | None, str | None, str | None]] = {
 _RENAMED_KINDS = {"env-worker-pool": "env-server"}
 
 _LARGEST_AUTOMATIC_EP = 8
-_NAME_THE_SHAPE = "its config.json is in neither the Hugging Face cache nor our table; name it with --model-config"
-
-GpuName = str | float | None
-ModelConfigPath = str | os.PathLike[str] | None
 
 
 @dataclass(frozen=True)
@@ -45,7 +39,7 @@ class Nodes:
     """How many of each node's GPUs do what: training, inference, prefill, decode or idle."""
 
 
-class Run:
+class Run(AnyRun):
     """The facts of one of prime-rl's configs. They are read by key path, so a checkout's config will do.
 
     A section of a built-in release will do too. It has no parts, and `kind` is then the key that usually holds it.
@@ -59,9 +53,8 @@ class Run:
         model_config: ModelConfigPath = None,
         is_doubted: Callable[[KeyPath], bool] | None = None,
     ) -> None:
-        self.config, self.kind = config, kind
-        self.gpu = None if gpu is None else gpu_named(gpu)
-        self._given_shape = None if model_config is None else read_shape(model_config)
+        super().__init__(config, gpu, model_config)
+        self.kind = kind
         release = getattr(config, "__release__", None)
         self.release: str = release.name if release else "0.8"
         self.is_built_in = release is None or release.is_built_in
@@ -85,7 +78,7 @@ class Run:
         """The run that a config describes. None if it is not prime-rl's, or of a kind that is not known here."""
         kind = getattr(config, "__kind__", "")
         kind = _RENAMED_KINDS.get(kind, kind)
-        is_known = kind in PARTS and getattr(config, "__release__", None) is not None
+        is_known = kind in PARTS and getattr(getattr(config, "__release__", None), "is_prime_rl", False)
         return cls(config, kind, gpu, model_config, is_doubted) if is_known else None
 
     def is_surely_between(self, first: str, last: str) -> bool:
@@ -143,26 +136,10 @@ class Run:
     def model(self) -> Fact[str]:
         return self.trainer.model or self.orchestrator.model or self.server.model
 
-    @cached_property
-    def _shapes(self) -> dict[str, ModelShape | None]:
-        names = {fact.value for fact in (self.model, self.server.model) if fact}
-        return {name: (self._given_shape if name == self.model.get() else None) or find_shape(name) for name in names}
-
-    def _shape_of(self, model: Fact[str]) -> ModelShape:
-        if self._given_shape and if_known(lambda: self.model.value) is None:
-            return self._given_shape
-        if shape := self._shapes.get(model.value):
-            return shape
-        raise self.gaps.missing("the model's shape", _NAME_THE_SHAPE)
-
-    @property
-    def shape(self) -> ModelShape:
-        return self._shape_of(self.model)
-
     @property
     def server_shape(self) -> ModelShape:
         """The shape of the model that the server loads, which may be another edition, such as a quantized one."""
-        return self._shape_of(self.server.model)
+        return self.shape_of(self.server.model)
 
     @property
     def is_multi_node(self) -> bool:

@@ -13,6 +13,7 @@ from prime_configs.core.locks import lock_per_process
 
 if TYPE_CHECKING:
     from prime_configs.core.config import BaseConfig
+    from prime_configs.launch.any_run import AnyRun
     from prime_configs.releases.common.renderers import Renderer
 
 KINDS = {
@@ -45,6 +46,8 @@ class Release:
     """For a built-in release, the version of prime-rl whose answers it gives."""
     programs: Sequence[str] = ()
     """The programs that its own source declares, most of them named for the kind of config that they load."""
+    starts_runs = True
+    """Whether its configs describe runs, so that a verdict says how far those were checked."""
 
     def __init__(self, name: str, kinds: Sequence[str]) -> None:
         self.name = name
@@ -83,6 +86,15 @@ class Release:
         Without a program, the kind is None unless the config names it.
         """
         return program, launch.words
+
+    def run_of(self, kind: str, config: BaseConfig, **options: Any) -> AnyRun | None:
+        """The facts of the run that a config starts, for our checks. None if there is no table of them for the kind.
+
+        The options are the keywords of `AnyRun`.
+        """
+        from prime_configs.launch.run import Run
+
+        return Run.of(config, **options)
 
     @property
     def label(self) -> str:

@@ -12,6 +12,7 @@ class AnyConfig(BaseConfig, extra="allow"):
 
 class NoSchema(Release):
     noun = "dialect"
+    starts_runs = False
 
     def __init__(self, dialect: str) -> None:
         super().__init__(dialect, ["config"])

@@ -14,6 +14,7 @@ class OwnSchema(Release):
     """The class `module:Class` or `file.py:Class`, which is imported when it is first needed."""
 
     noun = "schema"
+    starts_runs = False
 
     def __init__(self, name: str, imports: Imports) -> None:
         super().__init__(name, [name.rpartition(":")[2]])

@@ -1,14 +1,17 @@
 """The checks that come with every config, also from `load`: those that need nothing but the config itself."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, TypeVar
 
 from prime_configs.core.paths import KeyPath
 from prime_configs.core.rules import RuleMessage
+from prime_configs.launch.any_run import AnyRun
 from prime_configs.launch.checks import agreement, job, keys, learning, lora, renderer, server, sources, trainer, vllm
 from prime_configs.launch.checks.messages import Check
 from prime_configs.launch.facts import MissingFact
 from prime_configs.launch.run import Run
+
+R = TypeVar("R", bound=AnyRun)
 
 CAUTIONS: tuple[Check, ...] = tuple(
     check
@@ -22,7 +25,7 @@ def cautions_of(config: Any, place: str, is_doubted: Callable[[KeyPath], bool] |
     return messages_of(Run.of(config, is_doubted=is_doubted) or Run(config, place, is_doubted=is_doubted), CAUTIONS)
 
 
-def messages_of(run: Run, checks: Iterable[Check]) -> list[RuleMessage]:
+def messages_of(run: R, checks: Iterable[Callable[[R], Iterable[RuleMessage]]]) -> list[RuleMessage]:
     found: dict[RuleMessage, None] = {}
     for check in checks:
         try:

@@ -8,10 +8,11 @@ from prime_configs.core.errors.rule_messages import RuleMessages
 from prime_configs.core.provenance import Record, trace_of
 from prime_configs.core.schema.shapes import require_config
 from prime_configs.core.tables import Table
+from prime_configs.launch.any_run import AnyRun, GpuName, ModelConfigPath
 from prime_configs.launch.checks import agreement, card, job, learning, lora, model, server, sources, trainer, vllm
-from prime_configs.launch.checks.cautions import messages_of
+from prime_configs.launch.checks.cautions import CAUTIONS, messages_of
 from prime_configs.launch.checks.messages import Check
-from prime_configs.launch.run import GpuName, ModelConfigPath, Run
+from prime_configs.launch.run import Run
 from prime_configs.loading.locate import in_reading_order, locate
 from prime_configs.loading.stack import Stack
 
@@ -25,19 +26,21 @@ CHECKS: tuple[Check, ...] = tuple(
 def check_launch(
     config: BaseConfig, *, gpu: GpuName = None, model_config: ModelConfigPath = None
 ) -> tuple[Diagnostic, ...]:
-    """Warnings about a prime-rl config that is valid, but whose run will not start, fit or learn.
+    """Warnings about a config that is valid, but whose run will not start, fit or learn.
 
     `gpu` is a card's name or its memory in GiB; by default the largest that is known. `model_config` is the model's
     `config.json`, for a model that is not found by its name. Raises ConfigError if either cannot be read.
     """
     require_config(config)
-    run = Run.of(config, gpu, model_config)
-    return warnings_of(run, CHECKS) if run else ()
+    release, kind = getattr(config, "__release__", None), getattr(config, "__kind__", "")
+    run = release.run_of(kind, config, gpu=gpu, model_config=model_config) if release else None
+    return warnings_of(run) if run else ()
 
 
-def warnings_of(run: Run, checks: Iterable[Check], stack: Stack | None = None) -> tuple[Diagnostic, ...]:
+def warnings_of(run: AnyRun, stack: Stack | None = None, *, with_cautions: bool = False) -> tuple[Diagnostic, ...]:
     """What the checks find, located in `stack`, which is by default the one that the config came from."""
-    if not (messages := messages_of(run, checks)):
+    messages = messages_of(run, (*CAUTIONS, *CHECKS) if with_cautions else CHECKS) if isinstance(run, Run) else []
+    if not messages:
         return ()
     config, trace = run.config, trace_of(run.config)
     record = trace.record if trace and not trace.path else Record({}, Table())

@@ -15,7 +15,8 @@ from prime_configs.core.schema.key_lookup import find_targets
 from prime_configs.core.schema.section import Section
 from prime_configs.core.schema.shapes import is_section, tags_of
 from prime_configs.core.schema.type_names import expected, limits
-from prime_configs.launch.run import GpuName, ModelConfigPath, Run
+from prime_configs.launch.any_run import GpuName, ModelConfigPath
+from prime_configs.launch.run import Run
 from prime_configs.tools.config_values import entry_names, own_path, plain_values
 from prime_configs.tools.explain.history import History, Moment
 from prime_configs.tools.explain.origins import Origin, Origins
