@@ -10,7 +10,7 @@ import os
 import re
 import sys
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NoReturn
 
 from prime_configs.foreign.worker import interference
 
@@ -25,8 +25,12 @@ _ACTIONS = {
     "sqlite3.connect": "write a file",
 }
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
+_ON_THE_NAME = ("os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.symlink")
+"""These act on a link itself, and the other events on what it leads to."""
 
 _is_on = False
+writable: str | None = None
+"""The one folder in which files may be written, if any. It has no link in its path."""
 
 
 def install() -> None:
@@ -49,6 +53,16 @@ def lifted() -> Iterator[None]:
         _is_on = was_on
 
 
+def is_on() -> bool:
+    return _is_on
+
+
+def _stays_inside(folder: str, event: str, arguments: tuple[Any, ...]) -> bool:
+    paths = arguments[event == "os.symlink" : 2 if event in ("os.rename", "os.link", "os.symlink") else 1]
+    places = (os.path.dirname(path) if event in _ON_THE_NAME else path for path in map(str, paths))
+    return all(os.path.isabs(at) and (os.path.realpath(at) + os.sep).startswith(folder + os.sep) for at in places)
+
+
 def _check(event: str, arguments: tuple[Any, ...]) -> None:
     if event not in _ACTIONS or not _is_on:
         return
@@ -58,5 +72,11 @@ def _check(event: str, arguments: tuple[Any, ...]) -> None:
         return
     if event == "os.mkdir" and os.path.isdir(arguments[0]):
         return  # It fails by itself, which `exist_ok` expects.
-    interference.record("blocked", _ACTIONS[event])
-    raise PermissionError(f"prime-configs does not let this code {_ACTIONS[event]}")
+    if writable and _ACTIONS[event] == "write a file" and _stays_inside(writable, event, arguments):
+        return
+    stop(_ACTIONS[event])
+
+
+def stop(action: str) -> NoReturn:
+    interference.record("blocked", action)
+    raise PermissionError(f"prime-configs does not let this code {action}")
