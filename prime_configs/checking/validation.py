@@ -1,6 +1,7 @@
 """The whole check: finds the launches that words name, and gives each its verdict and its warnings."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from prime_configs.checking.hardware import gpu_and_model_config
 from prime_configs.checking.inputs.launch_input import LaunchInput
@@ -17,6 +18,8 @@ from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic, NotChe
 from prime_configs.core.schema.key_lookup import find_targets
 from prime_configs.loading.formats.unsaved import is_file
 from prime_configs.loading.markers import is_marked_partial
+
+_OF_COMPOSING = ("bad-reference", "bad-include", "bad-flag", "unreadable-file")
 
 
 class Validation:
@@ -40,7 +43,7 @@ class Validation:
         """The schema's verdict on a launch, with the warnings about its flags and about its run."""
         settings, shell = self._workspace.settings, line.shell
         unknown_values = shell.unknown_values if shell else set()
-        verdict = self._schemas_verdict(line)
+        verdict = _with_our_limits_excused(self._schemas_verdict(line))
         verdict = verdict.adding(item for item in _flag_warnings(verdict) if item.origin not in unknown_values)
         project = self.judge.project_of(verdict.launch)
         verdict = with_run_checked(verdict, line, self.judge.policy(project), gpu_and_model_config(settings, project))
@@ -94,6 +97,22 @@ class Validation:
             return verdict
         whole = self.judge.verdict(line, partial=False)
         return verdict if any(item.code in ("missing-key", "missing-section") for item in whole.diagnostics) else whole
+
+
+def _with_our_limits_excused(verdict: Verdict) -> Verdict:
+    """The verdict with a note in place of each error that only says what a dialect cannot follow."""
+
+    def excused(item: Diagnostic) -> Diagnostic:
+        if not (item.severity == "error" and item.unchecked and item.code in _OF_COMPOSING):
+            return item
+        message = f"{item.message}, so {'it' if item.unchecked == item.path else item.unchecked} is not checked"
+        return replace(item, severity="note", code="unchecked", message=message)
+
+    if (diagnostics := tuple(map(excused, verdict.diagnostics))) == verdict.diagnostics:
+        return verdict
+    if any(item.unchecked == "the launch" for item in diagnostics):  # Any other error may follow from that.
+        diagnostics = tuple(item for item in diagnostics if item.severity != "error")
+    return verdict._replace(ok=all(item.severity != "error" for item in diagnostics), diagnostics=diagnostics)
 
 
 def _said_to_be_unchecked(diagnostics: Iterable[Diagnostic]) -> Iterator[NotChecked]:

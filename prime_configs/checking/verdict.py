@@ -70,7 +70,7 @@ def verdict_on(launch: LaunchInput, kind: str | None, pin: Pin | None, policy: P
     """The schema's verdict on a launch. Without a pin, it is the newest release's that accepts it, or the nearest's."""
     if not launch.untyped.is_complete:
         errors = tuple(item for item in launch.untyped.diagnostics if item.file)
-        if errors:
+        if any(item.severity == "error" for item in errors):
             return Verdict(launch, False, errors, kind, *(pin or ()))
 
     releases = [pin.release] if pin else list(reversed(RELEASES.values()))

@@ -166,7 +166,7 @@ class ScriptLaunch:
                 self._add(text, word)
             elif is_value:
                 self._add_unknown(f"{self.words.pop()}=", self._sources.pop(), word)
-            elif flag := re.match(r"[\w.-]+=", text):
+            elif flag := re.match(r"\+*[\w.-]+=", text):
                 self._add_unknown(flag[0], word, word)
             else:
                 follows_unknown_word = True

@@ -14,7 +14,7 @@ from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic
 from prime_configs.core.errors.formatting import shown
 from prime_configs.releases import Pin
 
-_FOR_VALIDATE_ONLY = ("unchecked", "missing-value")  # Notes that most launches have.
+_FOR_VALIDATE_ONLY = ("unchecked",)  # Notes that most launches have.
 
 
 def accepted(

@@ -30,7 +30,7 @@ CODES = {
     "ambiguous-config": ("error", "Several named configs have this name."),
     "bad-reference": ("error", "A `${...}` is malformed, or leads nowhere."),
     "cycle": ("error", "A value needs itself, through references or YAML aliases."),
-    "missing-value": ("error, note", "A `???` is not given a value. Hydra lets that pass until the value is read."),
+    "missing-value": ("error", "A `???` is not given a value. Hydra's dialect minds only one that a reference reads."),
     "bad-include": ("error", "An entry of `defaults:` or `config_paths` is malformed, or names no file."),
     "missing-extra": ("error", "An optional dependency has to be installed first."),
     "unsavable": ("error", "TOML or YAML cannot hold the value, or a sweep would give away a secret."),

@@ -117,7 +117,7 @@ class _Includes:
             raise self._refusal(layer, (_PATHS,), f"{_PATHS} must be a list of files", "write [FILE, ...]")
         layers = []
         for index in range(len(names)):
-            found = follow(layer.value, (_PATHS, index), self._stack)
+            found = follow(layer.value, (_PATHS, index), self._stack, lambda: layer.location((_PATHS,)))
             if found is None or not isinstance(name := found.value, str):
                 raise self._refusal(layer, (_PATHS, index), f"{shown(names[index])} is not the name of a file", None)
             if name in self.names:

@@ -119,7 +119,8 @@ class Evaluator:
             found = yield from self._evaluate(parse(text), path)
         except BadReference as error:
             message = f"{shown_key(path)} {error.reason}"
-            self.findings.append(Finding("error", "bad-reference", message, path, error.hint, at_value=True))
+            finding = Finding("error", "bad-reference", message, path, error.hint, at_value=True)
+            self.findings.append(finding._replace(unchecked=shown_key(path)) if error.may_work else finding)
             raise Failed from None
         if found.path is not None:
             self.sources[path] = found.path
@@ -210,7 +211,8 @@ class Evaluator:
             return Found(self._spelled(text, at))
         if default is None:
             hint = f"set it, or give a default: ${{oc.env:{shortened(name)},DEFAULT}}"
-            raise BadReference(f"needs the environment variable {shortened(name)}, which is not set", hint)
+            reason = f"needs the environment variable {shortened(name)}, which is not set"
+            raise BadReference(reason, hint, may_work=True)
         value = yield from self._whole(default, at)
         return Found(None if value is None else self._spelled(value, at))
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, MutableMapping
 from typing import Any
 
-from prime_configs.core.errors.diagnostic import Severity
 from prime_configs.core.errors.finding import Finding, Mention
 from prime_configs.core.errors.formatting import shown, shown_key
 from prime_configs.core.errors.secrets import secrets_in
@@ -46,14 +45,14 @@ class Expansion:
         except Overspent as excess:
             message = f"references expand to {excess}"
             evaluator.findings.append(Finding("error", "too-large", message, evaluator.current, at_value=True))
-        needed, unread = list(_missing_paths(self.written, ())), []
+        needed = list(_missing_paths(self.written, ()))
         if dialect == "hydra":
             self.unresolved = {path for path in self.unresolved if not is_missing(lookup(self.table, path))}
             # A reference also fails, without needing any one key, if it pastes a table that holds a `???`.
             if evaluator.needed or evaluator.findings or not self.unresolved:
-                unread = [path for path in needed if path not in evaluator.needed]
                 needed = [path for path in needed if path in evaluator.needed]
-        self.findings = [*_missing(needed, "error", dialect), *_missing(unread, "note", dialect), *evaluator.findings]
+        found = (finding if dialect else finding._replace(unchecked=None) for finding in evaluator.findings)
+        self.findings = [*_missing(needed, dialect), *found]
 
     def secret_texts(self) -> Iterator[str]:
         """The secrets that were read from variables, or that references have put under the name of one."""
@@ -116,13 +115,11 @@ def _missing_paths(value: Any, path: KeyPath) -> Iterator[KeyPath]:
             yield (*path, key)
 
 
-def _missing(paths: list[KeyPath], severity: Severity, dialect: Dialect | None) -> Iterator[Finding]:
-    is_needed = severity == "error"
-    consequence = "so it has to be given" if is_needed else "so the run stops if the program reads it"
+def _missing(paths: list[KeyPath], dialect: Dialect | None) -> Iterator[Finding]:
     for path in paths[:_MOST_MISSING]:
         key = shown_key(path)
         hint = f"set it in a later file, or with {'++' * (dialect == 'gym')}{key}=VALUE"
-        yield Finding(severity, "missing-value", f"{key} is ???, {consequence}", path, hint, at_value=True)
+        yield Finding("error", "missing-value", f"{key} is ???, so it has to be given", path, hint, at_value=True)
     if rest := paths[_MOST_MISSING:]:
-        message = f"these are ??? too{', and have to be given' * is_needed}: {', '.join(map(shown_key, rest))}"
-        yield Finding(severity, "missing-value", message, rest[0], at_value=True)
+        message = f"these are ??? too, and have to be given: {', '.join(map(shown_key, rest))}"
+        yield Finding("error", "missing-value", message, rest[0], at_value=True)

@@ -3,7 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
-from prime_configs.core.errors.formatting import shortened
+from prime_configs.core.errors.formatting import nearest, shortened
 
 RESOLVERS = ("oc.select", "oc.env")
 _DEEPEST = 64
@@ -22,10 +22,13 @@ _FLOAT = re.compile(rf"[-+]?(({_WHOLE}?\.{_DIGITS}|{_WHOLE}\.?)(e[-+]?{_DIGITS})
 
 
 class BadReference(Exception):
-    """A reference that cannot be read or followed. `reason` follows the key in a message."""
+    """A reference that cannot be read or followed. `reason` follows the key in a message.
 
-    def __init__(self, reason: str, hint: str | None = None) -> None:
-        self.reason, self.hint = reason, hint
+    With `may_work`, it only lacks what another tool's program may have where it runs.
+    """
+
+    def __init__(self, reason: str, hint: str | None = None, *, may_work: bool = False) -> None:
+        self.reason, self.hint, self.may_work = reason, hint, may_work
 
 
 class Text(NamedTuple):
@@ -211,6 +214,7 @@ class _Parser:
 
     def _unknown_resolver(self, name: str) -> BadReference:
         hint = "the resolvers are oc.select and oc.env; nothing is ever evaluated"
-        if self._text.startswith("-", self._at):
+        if is_shell := self._text.startswith("-", self._at):
             hint = f"for a variable with a default, write ${{oc.env:{shortened(name)},DEFAULT}}"
-        return BadReference(f"uses the unknown resolver {shortened(name)}", hint)
+        is_a_slip = (is_shell and name.isupper()) or (name.startswith("oc.") and nearest(name, RESOLVERS, 0.8))
+        return BadReference(f"uses the unknown resolver {shortened(name)}", hint, may_work=not is_a_slip)

@@ -1,6 +1,7 @@
 """A Hydra program's command line: the program, its options, its files and its overrides."""
 
 import ast
+import functools
 import os
 import re
 from collections import deque
@@ -8,8 +9,10 @@ from collections.abc import Sequence
 
 from prime_configs.core.errors.diagnostic import ConfigError
 from prime_configs.core.errors.formatting import listed, nearest, shortened
+from prime_configs.loading.dialects.hydra.entries import Written
 from prime_configs.loading.dialects.hydra.search_path import find_module
 from prime_configs.loading.dialects.hydra.syntax import Override, parse_override
+from prime_configs.loading.dialects.paths import THE_LAUNCH
 from prime_configs.loading.flags.parser import CommandLine, RootFile, Setting, label, require_words
 from prime_configs.loading.formats.text_files import read_text
 from prime_configs.loading.layers import FORMATS
@@ -114,14 +117,14 @@ class Words:
         if word == name and self._words and re.fullmatch(r"(?!--)[^=@~]*", self._words[0]):
             words.append(self._words.popleft())  # Its value, which would be an error of its own.
         if name in _LEFT_OUT:
-            return ConfigError.of("bad-flag", f"{name} is not supported", origin=label(words), hint=_LEFT_OUT[name])
+            return Written(origin=label(words)).limit(f"{name} is not supported", _LEFT_OUT[name], "bad-flag")
         close = nearest(name, self._known, 0.8)
         hint = f"did you mean {close}?" if close else f"write {shortened(name.lstrip('-'))}=VALUE, without dashes"
         return ConfigError.of("bad-flag", "an override is not a flag", origin=label(words), hint=hint)
 
 
-def declared_by(program: str) -> dict[str, str]:
-    """The options that a program's `@hydra.main(...)` sets. The program is parsed, and never run."""
+def declared_by(program: str, given: dict[str, str]) -> dict[str, str]:
+    """The `given` options, and those that a program's `@hydra.main(...)` adds. The program is parsed, and never run."""
     try:
         nodes = list(ast.walk(ast.parse(read_text(program).text)))
     except ConfigError:
@@ -130,9 +133,12 @@ def declared_by(program: str) -> dict[str, str]:
         nodes = []
     calls = [node for node in nodes if isinstance(node, ast.Call) and ast.unparse(node.func) == "hydra.main"]
     names = {"config_path": "--config-path", "config_name": "--config-name"}
+    hint = f"leave the program out, and give {listed(names.values(), 'and')}"
+    limit = functools.partial(ConfigError.of, "bad-include", file=program, hint=hint, unchecked=THE_LAUNCH)
     if len(calls) != 1:
-        hint = f"leave the program out, and give {listed(names.values(), 'and')}"
-        raise ConfigError.of("bad-include", "this program has no single @hydra.main(...)", file=program, hint=hint)
+        raise limit("this program has no single @hydra.main(...)")
     arguments = dict(zip(names, calls[0].args, strict=False)) | {str(one.arg): one.value for one in calls[0].keywords}
     constants = {name: node.value for name, node in arguments.items() if isinstance(node, ast.Constant)}
-    return {names[name]: value for name, value in constants.items() if name in names and isinstance(value, str)}
+    if computed := [name for name in names if name in arguments.keys() - constants and names[name] not in given]:
+        raise limit(f"this program computes its {computed[0]}")
+    return {names[name]: value for name, value in constants.items() if name in names and isinstance(value, str)} | given

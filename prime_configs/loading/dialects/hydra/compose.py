@@ -34,7 +34,7 @@ def add_files(stack: Stack, sources: Iterable[Source | Document], args: Sequence
     The first file is the primary config, or the program that names it. Other sources are merged as they are.
     """
     words = Words(stack, args, HYDRA_OPTIONS)
-    stack.is_complete &= all(item.code != "unreadable-file" for item in stack.diagnostics)
+    stack.is_complete &= all(item.code != "unreadable-file" and not item.unchecked for item in stack.diagnostics)
     given = [*sources, *words.files]
     first = next((index for index, source in enumerate(given) if isinstance(source, (str, os.PathLike))), None)
     overrides: list[Override] = []
@@ -67,9 +67,9 @@ def _add_primary(stack: Stack, file: str | None, words: Words) -> list[Override]
     search_path, name, primary = _find_primary(file, words.options, read)
     if primary and primary.file and primary.file != file:
         _name_as_first_file(stack.command_line.items, primary.file, in_place_of=file)
-    search_path.folders += _more_folders(stack, primary, words.overrides)
+    _add_folders(search_path, stack, primary, words.overrides)
 
-    defaults, of_keys = Defaults(search_path, read, stack.variables), []
+    defaults, of_keys = Defaults(search_path, read, stack), []
     for override in words.overrides:
         if isinstance(override.value, dict) or not search_path.has_group(override.key):
             of_keys.append(override)
@@ -79,6 +79,8 @@ def _add_primary(stack: Stack, file: str | None, words: Words) -> list[Override]
             of_keys += [override] * override.key.startswith("hydra/")
     files = defaults.files(primary, name)
     if any(item.severity == "error" for item in defaults.diagnostics):
+        if any(item.code == "missing-value" for item in defaults.diagnostics):
+            _require_known_groups(of_keys, {}, search_path)
         raise ConfigError(dict.fromkeys(defaults.diagnostics))
     stack.diagnostics += defaults.diagnostics
     stack.diagnostics += dict.fromkeys(warning for included in files for warning in included.document.warnings)
@@ -88,12 +90,21 @@ def _add_primary(stack: Stack, file: str | None, words: Words) -> list[Override]
             stack.layers_for_hydra += (layer,)
         else:
             stack.add(layer)
+    _require_known_groups(of_keys, stack.merged, search_path)
     if chosen := defaults.of_hydra_itself():
         stack.layers_for_hydra = (Layer({"defaults": chosen}), *stack.layers_for_hydra)
     if chosen or any(override.key.startswith("hydra/") for override in words.overrides):
         homes = [folder for folder in search_path.folders if os.path.isdir(os.path.join(folder, "hydra"))]
         stack.words_for_hydra += tuple(f"--config-dir={Path(folder).absolute().as_posix()}" for folder in homes[:1])
     return of_keys
+
+
+def _require_known_groups(overrides: list[Override], table: dict[str, Any], search_path: SearchPath) -> None:
+    """Raise ConfigError if an override of no key in `table` may choose from a group that only the program sees."""
+    for word, _, key, _, value in overrides:
+        is_a_key = "." in key or key in table or not isinstance(value, str)
+        if not (is_a_key or key.startswith("hydra/")) and search_path.doubt:
+            raise Written(origin=label([word])).limit(f"there is no group {key} here, but {search_path.doubt}")
 
 
 def _name_as_first_file(items: list[RootFile | Setting], file: str, in_place_of: str | None) -> None:
@@ -106,9 +117,9 @@ def _find_primary(
     file: str | None, options: dict[str, str], read: Callable[[str], Document]
 ) -> tuple[SearchPath, str, Document | None]:
     """The search path so far, and the primary config with its name."""
-    folder, name, start = None, None, ""
+    folder, name, start, program = None, None, "", None
     if file and file.endswith(".py"):
-        options, start = declared_by(file) | options, os.path.dirname(file)
+        options, start, program = declared_by(file, options), os.path.dirname(file), file
     elif file:
         folder, name = os.path.split(file)
     if (path := options.get("--config-path")) is not None:
@@ -116,9 +127,11 @@ def _find_primary(
         if folder is None:
             hint = "Hydra looks for it beside the program; name that first, as -m package.main or main.py"
             message = f"there is no folder {shown(os.path.join(start, path))}"
-            origin = label([f"--config-path={path}"])
-            raise ConfigError.of("unreadable-file", message, origin=origin, hint=None if start else hint)
-    search_path = SearchPath([] if folder is None else [folder])
+            written = Written(origin=label([f"--config-path={path}"]))
+            if path.startswith("pkg://"):
+                raise written.limit(f"the package of {shown(path)} is not here", code="unreadable-file")
+            raise written.refusal(message, None if start else hint, "unreadable-file")
+    search_path = SearchPath([] if folder is None else [folder], program)
     if (extra := options.get("--config-dir")) is not None:
         if not os.path.isdir(extra):
             raise ConfigError.of("unreadable-file", "there is no such folder", origin=label([f"--config-dir={extra}"]))
@@ -135,7 +148,7 @@ def _find_primary(
     if name is None:
         return search_path, "", None
     written = Written(origin=label([f"--config-name={name}"]))
-    if not search_path.folders:
+    if not (search_path.folders or search_path.doubt):
         raise written.refusal("no folder is given to look for this config in", "add --config-path FOLDER")
     if found := search_path.config(name):
         return search_path, name, read(found)
@@ -143,31 +156,28 @@ def _find_primary(
     raise no_such_config(search_path, group, option, written)
 
 
-def _more_folders(stack: Stack, primary: Document | None, overrides: list[Override]) -> list[str]:
-    """The folders in `hydra.searchpath`, which the primary config or an override sets."""
+def _add_folders(search_path: SearchPath, stack: Stack, primary: Document | None, overrides: list[Override]) -> None:
+    """Add the folders in `hydra.searchpath`, which the primary config or an override sets."""
     table = primary.data if primary and isinstance(primary.data, dict) else {}
     written = Written(primary, _SEARCH_PATH)
     if override := next((one for one in overrides if one.path == _SEARCH_PATH and one.value is not None), None):
         table, written = table | {"hydra": {"searchpath": override.value}}, Written(origin=override.label)
     entries = lookup(table, _SEARCH_PATH)
     if entries is ABSENT:
-        return []
-    found = (
-        [follow(table, (*_SEARCH_PATH, i), stack) for i in range(len(entries))] if isinstance(entries, list) else [None]
-    )
-    folders = []
-    for entry in found:
+        return
+    for index in range(len(entries) if isinstance(entries, list) else 1):
+        entry = follow(table, (*_SEARCH_PATH, index), stack, lambda: written.location)
         if entry is None or not isinstance(entry.value, str):
             raise written.refusal("hydra.searchpath must be a list of folders", "write [file://path/to/configs]")
         if folder := folder_of(entry.value):
-            folders.append(folder)
+            search_path.folders.append(folder)
         else:
+            search_path.absent.append(shown(entry.value))
             hint = "a relative folder starts at the working folder, so run this where the job is launched"
             message = f"there is no folder {shown(entry.value)} to search"
             stack.diagnostics.append(
                 Diagnostic("warning", "no-effect", message, hint=hint, **written.location.details())
             )
-    return folders
 
 
 def _layer(included: Included, stack: Stack, *, is_primary: bool) -> Layer:

@@ -7,18 +7,12 @@ from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic
 from prime_configs.core.errors.formatting import listed, nearest, shortened, shown
 from prime_configs.core.paths import KeyPath
 from prime_configs.core.provenance import DEEPEST_NESTING
-from prime_configs.loading.dialects.hydra.entries import (
-    SELF,
-    DefaultsEntry,
-    Variables,
-    Written,
-    entries_of,
-    package_header,
-)
+from prime_configs.loading.dialects.hydra.entries import SELF, DefaultsEntry, Written, entries_of, package_header
 from prime_configs.loading.dialects.hydra.search_path import SearchPath
 from prime_configs.loading.dialects.hydra.syntax import Override
 from prime_configs.loading.layers import Document
 from prime_configs.loading.references.marks import MISSING, has_reference
+from prime_configs.loading.stack import Stack
 
 _GLOBAL = "_global_"
 _MOST_FILES = 10_000
@@ -44,9 +38,9 @@ class _Parent(NamedTuple):
 class Defaults:
     """Of two overrides of a group the later and outer one wins, so each list is read from its end."""
 
-    def __init__(self, search_path: SearchPath, read: Callable[[str], Document], variables: Variables) -> None:
+    def __init__(self, search_path: SearchPath, read: Callable[[str], Document], stack: Stack) -> None:
         self.diagnostics: list[Diagnostic] = []
-        self._search_path, self._read, self._variables = search_path, read, variables
+        self._search_path, self._read, self._stack = search_path, read, stack
         self._included: list[Included] = []
         self._appended: list[DefaultsEntry] = []
         # By a group's key, which is `group@package` unless the package is the group's own.
@@ -104,9 +98,8 @@ class Defaults:
         header = package_header(document)
         if entry.package is None and header is not None:
             entry = entry._replace(package=f"{_GLOBAL}.{header}")
-        here = _Parent(
-            _group(entry, parent), _package(entry, parent), (*parent.chain, document.file), parent.is_referred_to
-        )
+        chain = (*parent.chain, document.file)
+        here = _Parent(_group(entry, parent), _package(entry, parent), chain, parent.is_referred_to)
         _check_package(here.package, entry)
 
         entries = entries_of(document)
@@ -142,9 +135,7 @@ class Defaults:
         for at, other in waiting if all(item.severity != "error" for item in self.diagnostics) else ():
             at += len(self._included) - count
             self._included, earlier = self._included[:at], self._included[at:]
-            self._include(
-                other.resolved(_name(other, here), choices, self._variables), here._replace(is_referred_to=True)
-            )
+            self._include(other.resolved(_name(other, here), choices, self._stack), here._replace(is_referred_to=True))
             self._included += earlier
 
     def _chosen_for(self, entry: DefaultsEntry, parent: _Parent) -> list[DefaultsEntry]:
@@ -181,7 +172,7 @@ class Defaults:
             for chosen in self._chosen_for(entry, parent):
                 if file := self._search_path.config(_name(chosen, parent)):
                     self._expand(chosen, self._read(file), parent, [])
-                elif not chosen.is_optional:
+                elif not chosen.is_optional or self._search_path.absent:
                     raise no_such_config(self._search_path, _group(chosen, parent), str(chosen.option), chosen.written)
         except ConfigError as error:
             if error.diagnostics[0].code == "too-large":
@@ -210,7 +201,8 @@ def no_such_config(search_path: SearchPath, group: str, option: str, written: Wr
         hint = f"choose {shortened(listed(options), 400)}"
     else:
         hint = f"it was looked for in {listed((folder or '.' for folder in search_path.folders), 'and') or 'no folder'}"
-    return written.refusal(f"there is no config {shown(f'{group}/{option}' if group else option)}", hint)
+    message, doubt = f"there is no config {shown(f'{group}/{option}' if group else option)}", search_path.doubt
+    return written.limit(f"{message} here, but {doubt}", hint) if doubt else written.refusal(message, hint)
 
 
 def _is_hydras_own(group: str) -> bool:
@@ -242,7 +234,7 @@ def _key(entry: DefaultsEntry, parent: _Parent) -> str:
 
 def _check_package(package: str, entry: DefaultsEntry) -> None:
     if keyword := next((word for word in ("_group_", "_name_") if word in package), None):
-        raise entry.written.refusal(f"{keyword} in a package is not supported", "write the package itself")
+        raise entry.written.limit(f"{keyword} in a package is not supported", "write the package itself")
     if package and not all(package.split(".")):
         hint = "name the key to merge it at, as in ../optim@optim; @_here_ is the including file's"
         raise entry.written.refusal(f"this would be merged at {shown(package)}, which is no key", hint)

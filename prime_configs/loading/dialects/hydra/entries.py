@@ -1,23 +1,19 @@
 """What one file says about composition: the entries of its `defaults:` list, and its `# @package` header."""
 
-import contextlib
 import itertools
 import re
-from collections.abc import MutableMapping
 from typing import Any, NamedTuple
 
 from prime_configs.core.errors.diagnostic import ConfigError
 from prime_configs.core.errors.formatting import listed, shortened, shown
 from prime_configs.core.paths import KeyPath, child
+from prime_configs.loading.dialects.paths import THE_LAUNCH, follow
 from prime_configs.loading.layers import Document
-from prime_configs.loading.limits import Budget, Overspent
 from prime_configs.loading.locations import Location
-from prime_configs.loading.references.evaluation import Evaluator
+from prime_configs.loading.stack import Stack
 
 SELF = "_self_"
 _HEADER_SIZE = 512
-
-Variables = MutableMapping[str, str | None]
 
 
 class Written(NamedTuple):
@@ -33,6 +29,10 @@ class Written(NamedTuple):
 
     def refusal(self, message: str, hint: str | None = None, code: str = "bad-include") -> ConfigError:
         return ConfigError.of(code, message, hint=hint, **self.location.details())
+
+    def limit(self, message: str, hint: str | None = None, code: str = "bad-include") -> ConfigError:
+        """The error for what we cannot follow, although the program may take it."""
+        return ConfigError.of(code, message, hint=hint, unchecked=THE_LAUNCH, **self.location.details())
 
 
 class DefaultsEntry(NamedTuple):
@@ -56,14 +56,13 @@ class DefaultsEntry(NamedTuple):
     def is_self(self) -> bool:
         return self.option == SELF and not self.group
 
-    def resolved(self, name: str, choices: dict[str, Any], variables: Variables) -> "DefaultsEntry":
+    def resolved(self, name: str, choices: dict[str, Any], stack: Stack) -> "DefaultsEntry":
         """The entry with its references followed, which lead to the groups' `choices`. Raises ConfigError.
 
         `name` is its path from the root. Hydra resolves that for a plain file, and reads the result as relative again.
         """
-        text, found = str(self.option) if self.is_choice else name, None
-        with contextlib.suppress(Overspent):
-            found = Evaluator(choices, Budget(), variables).target((SELF,), text)
+        text = str(self.option) if self.is_choice else name
+        found = follow(choices | {"defaults": text}, ("defaults",), stack, lambda: self.written.location)
         if found is None or not isinstance(found.value, str):
             hint = f"here a reference names a group that has a choice: {shortened(listed(choices), 400) or 'none has'}"
             raise self.written.refusal(f"{shown(text)} leads to no name", hint, "bad-reference")
@@ -77,6 +76,9 @@ def entries_of(document: Document) -> list[DefaultsEntry]:
     if not (isinstance(document.data, dict) and "defaults" in document.data):
         return []
     items = child(document.data, "defaults")
+    if isinstance(items, str) and items.endswith((".yaml", ".yml")):
+        hint = "Hydra takes only a list; if the program uses Hydra's loader, start the entry with a dash"
+        raise Written(document, ("defaults",)).limit("a parent file in defaults is for a loader other than Hydra", hint)
     if not isinstance(items, list):
         raise Written(document, ("defaults",)).refusal("defaults must be a list", "start each entry with a dash")
     entries = [_entry(item, Written(document, ("defaults", index))) for index, item in enumerate(items)]

@@ -12,6 +12,7 @@ from prime_configs.loading.dialects.hydra.syntax import Override
 from prime_configs.loading.dialects.paths import follow, key_in
 from prime_configs.loading.flags.values import UntypedText, read_words
 from prime_configs.loading.layers import Layer
+from prime_configs.loading.locations import Location
 from prime_configs.loading.references.evaluation import Found
 from prime_configs.loading.references.marks import is_missing
 from prime_configs.loading.stack import Stack
@@ -66,7 +67,7 @@ def _delete(stack: Stack, override: Override) -> None:
 
 def _current(stack: Stack, override: Override) -> Found | None:
     """The key's value. To `+` and `~`, a key that is null or `???` is not there."""
-    found = follow(stack.merged, override.path, stack)
+    found = follow(stack.merged, override.path, stack, lambda: Location(origin=override.label))
     if found is None:
         hint = f"write ++{override.key}=... to replace it"
         raise override.refusal(f"{override.key} is a reference that leads nowhere yet", hint, "bad-reference")

@@ -1,15 +1,36 @@
 """The folders in which Hydra looks for a config or a config group by name."""
 
+import functools
+import glob
 import os
+import re
 import sys
+from pathlib import Path
 
 from prime_configs.loading.formats.unsaved import is_file, unsaved_names_in
 
+_REGISTERS = rb"ConfigStore\.instance\(|\.add_to_hydra_store\(|\(SearchPathPlugin\)"
+
 
 class SearchPath:
-    def __init__(self, folders: list[str]) -> None:
+    def __init__(self, folders: list[str], program: str | None = None) -> None:
         self.folders = folders
         """Of two that have a config, the earlier wins."""
+        self.absent: list[str] = []
+        """The entries of `hydra.searchpath` that name no folder on this machine."""
+        self._program = program
+
+    @functools.cached_property
+    def doubt(self) -> str | None:
+        """Why the program may find configs that we do not: in an absent folder, or registered by code near by."""
+        if self.absent:
+            return f"{self.absent[0]} may have it"
+        roots = [os.path.normpath(os.path.join(folder, os.pardir)) for folder in self.folders[:1]]
+        patterns = (os.path.join(glob.escape(root), "*/" * depth + "*.py") for root in roots for depth in range(3))
+        files = (*filter(None, [self._program]), *(file for one in patterns for file in sorted(glob.glob(one))))
+        readable = (file for file in files if os.path.isfile(file) and os.access(file, os.R_OK))
+        found = (file for file in readable if re.search(_REGISTERS, Path(file).read_bytes()))
+        return next((f"{file} may register it" for file in found), None)
 
     def config(self, name: str) -> str | None:
         """The file for a name such as `optim/adam`."""

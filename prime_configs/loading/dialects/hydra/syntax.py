@@ -8,6 +8,7 @@ from prime_configs.core.errors.diagnostic import ConfigError
 from prime_configs.core.errors.formatting import shown
 from prime_configs.core.paths import KeyPath
 from prime_configs.core.provenance import DEEPEST_NESTING
+from prime_configs.loading.dialects.hydra.entries import Written
 from prime_configs.loading.flags.parser import label
 from prime_configs.loading.references.syntax import read_bare_word
 
@@ -22,6 +23,7 @@ _BARE_KEY = re.compile(rf"(?:[ \t]*(?:{_ESCAPE}|{_PLAIN}))+")
 _BARE_VALUE = re.compile(rf"(?:[ \t]*(?:\$\{{[^}}]+\}}|{_ESCAPE}|{_PLAIN}|:[ \t]*))+")
 _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""", re.DOTALL)
 _FUNCTION = re.compile(rf"({_NAME})[ \t]*\(")
+_CASTS = ("int", "float", "str", "bool", "sort", "shuffle")  # Hydra's other functions need --multirun.
 _BLANKS = re.compile(r"[ \t]*")
 
 
@@ -82,7 +84,9 @@ class _ValueParser:
             return re.sub(rf"\\+(?={quoted[0][0]})", lambda run: run[0][: len(run[0]) // 2], quoted[0])[1:-1]
         if function := _FUNCTION.match(self._text, self._at):
             message = f"Hydra's functions, such as {shown(function[1] + '()')}, are not supported"
-            raise self._override.refusal(message, "write the value itself; if this is text, put it in quotes")
+            hint = "write the value itself; if this is text, put it in quotes"
+            refuse = Written(origin=self._override.label).limit if function[1] in _CASTS else self._override.refusal
+            raise refuse(message, hint, "bad-flag")
         if self._take("["):
             return [self._element(depth + 1) for _ in self._entries("]")]
         if self._take("{"):
