@@ -68,12 +68,23 @@ def test_explain_says_how_to_supply_an_unknown_model(config):
         ("PrimeIntellect/INTELLECT-3", 106),
         ("nvidia/NVIDIA-Nemotron-3-Super-120B-A12B-BF16", 120),
         ("zai-org/GLM-5", 744),
+        ("Qwen/Qwen2.5-0.5B-Instruct", 0.49),
+        ("Qwen/Qwen2.5-Math-7B", 7.6),
+        ("Qwen/Qwen2.5-72B", 72),
+        ("meta-llama/Llama-3.2-3B", 3.2),
+        ("meta-llama/Llama-3.1-8B-Instruct", 8),
+        ("meta-llama/Llama-3.1-405B", 405),
     ],
 )
 def test_the_counted_parameters_are_those_that_a_model_is_known_by(name, billions):
     shape = find_shape(name)
     counted = sum(layer.parameters for layer in layers_of(shape)) + embedding_parameters(shape)
     assert counted == pytest.approx(billions * 1e9, rel=0.02)
+
+
+def test_models_of_one_shape_keep_their_own_contexts():
+    editions = ("7B", "7B-Instruct", "Math-7B", "14B-Instruct")
+    assert [find_shape(f"Qwen/Qwen2.5-{edition}").context for edition in editions] == [131072, 32768, 4096, 0]
 
 
 def test_every_model_of_the_table_can_be_counted():

@@ -52,7 +52,11 @@ def find_shape(name: str) -> ModelShape | None:
 def published_configs() -> dict[str, dict[str, Any]]:
     """By model name, the keys that matter here from its published `config.json`."""
     with open(os.path.join(os.path.dirname(__file__), "published.json"), encoding="utf-8") as file:
-        return {name: entry["config"] for entry in json.load(file) for name in entry["names"]}
+        entries = json.load(file)
+    configs = {name: entry["config"] for entry in entries for name in entry.get("names", ())}
+    for entry in entries:  # Models that differ only in their context share one. A context that is not known is null.
+        configs |= {n: entry["config"] | {"max_position_embeddings": c} for n, c in entry.get("contexts", {}).items()}
+    return configs
 
 
 def _cached_config(name: str) -> str | None:
