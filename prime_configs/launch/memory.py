@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from prime_configs.launch.any_run import AnyRun
 from prime_configs.launch.facts import MissingFact, if_known
 from prime_configs.launch.models.layers import ModelLayer, embedding_parameters, layers_of
 from prime_configs.launch.models.shape import ModelShape
@@ -70,7 +71,7 @@ def memory_of(run: Run) -> Memory:
     )
 
 
-def _counted_layers(run: Run, shape: ModelShape) -> list[ModelLayer]:
+def counted_layers(run: AnyRun, shape: ModelShape) -> list[ModelLayer]:
     if layers := layers_of(shape):
         return layers
     raise run.gaps.missing("memory", "the layers of this model's family cannot be counted from its config.json")
@@ -79,7 +80,7 @@ def _counted_layers(run: Run, shape: ModelShape) -> list[ModelLayer]:
 def trainer_moments(run: Run) -> dict[str, Terms]:
     """The three moments at which a trainer GPU can be at its fullest, for a micro-batch of full length."""
     trainer, shape = run.trainer, run.shape
-    layers = _counted_layers(run, shape)[: trainer.layers.size if trainer.layers else None]
+    layers = counted_layers(run, shape)[: trainer.layers.size if trainer.layers else None]
     shards = max(run.trainer_gpus // trainer.dp_replicate.size, 1)
     tokens = trainer.seq_len.size * (trainer.micro_batch_size.size if trainer.micro_batch_size else 1) / trainer.cp.size
 
@@ -170,7 +171,7 @@ def inference_engine(run: Run) -> Engine:
     server, shape = run.server, run.server_shape
     if argument := next(filter(server.passes, _ARGUMENTS_THAT_MOVE_MEMORY), None):
         raise run.gaps.missing("the server's memory", f"there is no floor for a server with vLLM's {argument}")
-    layers, tp = _counted_layers(run, shape), server.tp.size
+    layers, tp = counted_layers(run, shape), server.tp.size
     width = _FP32 if server.dtype.get() == "float32" else _BF16
     quantization = shape.config.get("quantization_config")
     method = (server.quantization or server.argument("quantization")).get() or (

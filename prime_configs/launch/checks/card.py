@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from prime_configs.launch.any_run import AnyRun
 from prime_configs.launch.checks.messages import Warnings, warning
 from prime_configs.launch.facts import Fact
 from prime_configs.launch.gpus import GPUS, Gpu
@@ -12,17 +13,23 @@ _TOO_LARGE = "out-of-memory"
 _LARGEST = Gpu("largest known card", max(gib for gib, _ in GPUS.values()))
 
 
-def _card(run: Run) -> Gpu:
+def _card(run: AnyRun) -> Gpu:
     if run.gpu is None:
         run.gaps.note("memory", "it is only held against the largest known card; name yours with --gpu")
     return run.gpu or _LARGEST
+
+
+def floor_fits(run: AnyRun, gib: float, facts: list[Fact[Any]], hint: str) -> Warnings:
+    if gib > (gpu := _card(run)).gib:
+        message = f"each trainer GPU needs at least {gib:,.1f} GiB, and the {gpu.name} has {gpu.gib:g}"
+        yield warning(_TOO_LARGE, message, *facts, hint=hint)
 
 
 def trainer_fits(run: Run) -> Warnings:
     if not run.trainer:
         return
     trainer, terms = run.trainer, max(trainer_moments(run).values(), key=sum)
-    if sum(terms) <= (gpu := _card(run)).gib:
+    if sum(terms) <= _card(run).gib:
         return
     largest = max(terms._fields, key=lambda name: getattr(terms, name))
     count = run.trainer_gpu_facts[0]
@@ -40,9 +47,8 @@ def trainer_fits(run: Run) -> Warnings:
     else:
         facts = [trainer.model, trainer.dp_replicate]
         remedy = f"raise {count.key}" + ", or train a LoRA" * (not trainer.lora_rank)
-    message = f"each trainer GPU needs at least {sum(terms):,.1f} GiB, and the {gpu.name} has {gpu.gib:g}"
     hint = f"the largest term is {largest}, {getattr(terms, largest):,.1f} GiB; {remedy}. explain shows each term"
-    yield warning(_TOO_LARGE, message, *facts, count, hint=hint)
+    yield from floor_fits(run, sum(terms), [*facts, count], hint)
 
 
 def server_fits(run: Run) -> Warnings:

@@ -1,6 +1,7 @@
 """Runs the start-up checks on a config, and gives their warnings files and lines."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.errors.diagnostic import Diagnostic
@@ -12,6 +13,7 @@ from prime_configs.launch.any_run import AnyRun, GpuName, ModelConfigPath
 from prime_configs.launch.checks import agreement, card, job, learning, lora, model, server, sources, trainer, vllm
 from prime_configs.launch.checks.cautions import CAUTIONS, messages_of
 from prime_configs.launch.checks.messages import Check
+from prime_configs.launch.checks.roles import ROLE_CHECKS
 from prime_configs.launch.run import Run
 from prime_configs.loading.locate import in_reading_order, locate
 from prime_configs.loading.stack import Stack
@@ -39,8 +41,8 @@ def check_launch(
 
 def warnings_of(run: AnyRun, stack: Stack | None = None, *, with_cautions: bool = False) -> tuple[Diagnostic, ...]:
     """What the checks find, located in `stack`, which is by default the one that the config came from."""
-    messages = messages_of(run, (*CAUTIONS, *CHECKS) if with_cautions else CHECKS) if isinstance(run, Run) else []
-    if not messages:
+    checks: Any = ROLE_CHECKS if not isinstance(run, Run) else (*CAUTIONS, *CHECKS) if with_cautions else CHECKS
+    if not (messages := messages_of(run, checks)):
         return ()
     config, trace = run.config, trace_of(run.config)
     record = trace.record if trace and not trace.path else Record({}, Table())

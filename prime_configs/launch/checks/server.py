@@ -53,9 +53,14 @@ def context_is_within_the_model(run: Run) -> Warnings:
     server, length = run.server, run.server.max_model_len
     settings = (server.env_vars, run.job.env_vars, run.job.pre_run_command)
     is_allowed = any("VLLM_ALLOW_LONG_MAX_MODEL_LEN" in str(fact.get()) for fact in settings)
-    if not (is_allowed or server.stretches_context) and length.size > (context := run.server_shape.context) > 0:
-        message = f"vLLM refuses a max_model_len above the model's context of {context:,} tokens"
-        yield warning(FAILS, message, length, server.model, hint=f"set it to {context}, or scale the model's RoPE")
+    if not (is_allowed or server.stretches_context) and length.size:
+        yield from limit_is_within(length, run.server_shape.context, server.model, "vLLM")
+
+
+def limit_is_within(length: Fact[int], context: int, model: Fact[str], engine: str) -> Warnings:
+    if length.size > context > 0:
+        message = f"{engine} refuses a max_model_len above the model's context of {context:,} tokens"
+        yield warning(FAILS, message, length, model, hint=f"set it to {context}, or scale the model's RoPE")
 
 
 def disaggregated_node_holds_an_engine(run: Run) -> Warnings:

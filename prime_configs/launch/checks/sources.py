@@ -67,7 +67,12 @@ def groups_can_be_compared(source: EnvSource, run: Run) -> Warnings:
     has_baseline = algorithm.get() in _GROUP_BASELINES or (algorithm.get(), advantage.get()) == ("rl", "default")
     size = _own_or_shared(source.group_size, orchestrator.group_size)
     if has_baseline and size.get() == 1 and source.has_one_agent:
-        message = "in a group of one, a rollout is its own baseline, so every advantage is zero"
+        yield from group_has_several(size, "a rollout is its own baseline, so every advantage is zero")
+
+
+def group_has_several(size: Fact[int], outcome: str) -> Warnings:
+    if size.get() == 1:
+        message = f"in a group of one, {outcome}"
         yield warning(WASTED, message, size, hint=f"set {size.key} to 2 or more; 8 and 16 are usual")
 
 
