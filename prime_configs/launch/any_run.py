@@ -42,7 +42,7 @@ class AnyRun:
         if self._given_shape and self.model.get_if_known() in (None, model.get_if_known()):
             return self._given_shape
         if model.value not in self._shapes:
-            self._shapes[model.value] = find_shape(model.value)
+            self._shapes[model.value] = find_shape(str(model.value))
         if shape := self._shapes[model.value]:
             return shape
         raise self.gaps.missing("the model's shape", _NAME_THE_SHAPE)

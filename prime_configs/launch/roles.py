@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from prime_configs.core.paths import is_model, values_of
 from prime_configs.launch.any_run import AnyRun
 from prime_configs.launch.facts import Fact, Part, if_known
+from prime_configs.launch.models.shape import ModelShape
 
 _NONE: Fact[Any] = Fact("", None)
 _MEGATRON = {
@@ -36,6 +37,12 @@ class Role(NamedTuple):
     @property
     def gpus(self) -> int:
         return self.fact("nodes").size * self.fact("gpus_per_node").size
+
+    @property
+    def shape(self) -> ModelShape:
+        if self.run.sets("num_(hidden_)?layers|hf_config_path"):
+            raise self.run.gaps.missing("the model's shape", "the config overrides what its config.json says")
+        return self.run.shape_of(self.fact("model"))
 
     @property
     def sizes(self) -> dict[str, Fact[int]]:

@@ -162,6 +162,7 @@ def test_a_sound_run_is_checked_whole(stack, overrides):
     ("overrides", "left_out"),
     [
         ("M.path=unknown/model R.TP=8", "the model's shape"),
+        (f"{MEGATRON} G.PP=8 M.override_config.num_hidden_layers=8", "the model's shape"),
         ("trainer.nnodes=??? R.TP=16", "trainer.nnodes"),
         ("algorithm={use_kl_in_reward} R.n=1", "algorithm.adv_estimator"),
         ("A.strategy=veomni A.SP=3", "the trainer's sizes"),
@@ -178,6 +179,12 @@ def test_a_missing_fact_stops_only_what_needs_it():
     assert "8 GPUs" in checked(VerlRun, "M.path=unknown/model R.TP=3")[0][0]
     assert "32 attention heads" in checked(VerlRun, "trainer.nnodes=??? R.TP=3")[0][0]
     assert checked(VerlRun, "", gpu=None) == ([], ["memory"])
+
+
+@pytest.mark.parametrize("value", ["null", "0", "-3", "two", "[1]", "1000000000000"])
+@pytest.mark.parametrize("key", ["G.TP", "G.PP", "G.EP", "R.TP", "R.n", "trainer.nnodes", "M.path", "A.strategy"])
+def test_an_odd_value_is_left_to_the_stack(key, value):
+    assert checked(VerlRun, f"{MEGATRON} {key}={value}")[0] == []
 
 
 def test_a_given_shape_is_that_of_the_trained_model(write):

@@ -24,7 +24,7 @@ def _problems(role: Role, ways: dict[str, int]) -> Iterator[tuple[str, tuple[str
     for names in meshes + [("ep", "etp" if "etp" in ways else "tp", "pp")] * (not is_engine):
         if total % math.prod(ways.get(name, 1) for name in names):
             yield f"the {gpus(total)}", names
-    if not (shape := if_known(lambda: run.shape_of(role.fact("model")))):
+    if not (shape := if_known(lambda: role.shape)):
         return
     for name in () if is_engine and run.sets("enable_dp_attention") else ("tp", "sp"):
         if heads := shape.undivided_heads(ways.get(name, 1), can_copy=True):
@@ -34,7 +34,7 @@ def _problems(role: Role, ways: dict[str, int]) -> Iterator[tuple[str, tuple[str
     if shape.experts % ways.get("ep", 1) and not is_engine:
         yield f"the model's {shape.experts} experts", ("ep",)
     if ways.get("pp", 1) > 1 and not is_engine:
-        if shape.is_hybrid or run.sets(r"num_layers(_in_.*)?|.*_pipeline_split|pipeline_model_parallel_layout"):
+        if shape.is_hybrid or run.sets(r"num_layers_in_.*|.*_pipeline_split|pipeline_model_parallel_layout"):
             run.gaps.note("the pipeline's stages", "the config or the model lays them out in its own way")
         elif len(shape.layer_types) % (ways["pp"] * ways.get("vpp", 1)):
             yield f"the model's {len(shape.layer_types)} layers", ("pp", "vpp")
@@ -59,7 +59,7 @@ def batch_reaches_every_rank(role: Role) -> Warnings:
     batch, group, micro, packs, workers = role.facts("mini_batch group micro_batch packs workers")
     total, is_older = batch.size * group.size, workers.get() in ("auto", "enable")
     ranks, idle = divmod(role.gpus, math.prod(role.ways.get(name, 1) for name in ("tp", "pp", "cp", "sp")))
-    at_once = micro.size if micro and ("sp" in role.ways if is_older else not packs) else 1
+    at_once = micro.size if micro and ("sp" in role.sizes if is_older else not packs) else 1
     if not idle and (total < ranks or (total // ranks % at_once if is_older else total % (ranks * at_once))):
         each = f"whole micro-batches of {at_once}" if at_once > 1 else "an equal share"
         message = f"a mini-batch of {total} sequences cannot give each of {ranks} data-parallel ranks {each}"
@@ -77,10 +77,10 @@ def micro_batch_holds_a_sequence(role: Role) -> Warnings:
 
 
 def lengths_are_within_the_context(role: Role) -> Warnings:
-    if role.run.sets(r"rope_.*|max_position_embeddings|hf_config_path|hf_overrides"):
+    if role.run.sets(r"rope_.*|max_position_embeddings|hf_overrides"):
         raise role.run.gaps.missing("the model's context", "the config overrides what the model's config.json says")
     model, limit, prompt, answer = role.facts("model max_model_len prompt answer")
-    if not (context := role.run.shape.context):
+    if not (context := role.shape.context):
         raise role.run.gaps.missing("the model's context", "it is not known for sure; see --model-config")
     if limit:
         yield from limit_is_within(limit, context, model, "the engine")
@@ -96,21 +96,22 @@ def groups_can_be_compared(role: Role) -> Warnings:
 
 def _held(role: Role) -> tuple[float, float]:
     """The GiB that a role holds on each GPU while it takes a step, and while another role does."""
-    run, ways, shape = role.run, role.ways, role.run.shape_of(role.fact("model"))
+    run, ways, shape = role.run, role.ways, role.shape
     layers, is_trained = counted_layers(run, shape), role.name != "ref" and not role.fact("lora")
     embeddings = shape.size("vocab_size") * shape.hidden if role.name == "critic" else embedding_parameters(shape)
     total = sum(layer.parameters for layer in layers) + embeddings
-    if "sp" in ways:  # FSDP shards all of it. Its reference model is in bf16 or on the CPU.
+    if "sp" in role.sizes:  # FSDP shards all of it. Its reference model is in bf16 or on the CPU.
         width = 4 if role.name != "ref" and role.fact("dtype").get() in (None, "fp32", "float32") else 2
         weights = 0 if role.fact("on_cpu") else total * width / min(ways.get("shards", role.gpus), role.gpus)
         state = 2 * weights
     else:  # Megatron has bf16 weights, and shards an fp32 copy and two moments over all GPUs.
         experts = sum(layer.expert_parameters for layer in layers)
-        weights = 2 * ((total - experts) / ways["tp"] + experts / ways["ep"] / ways.get("etp", ways["tp"])) / ways["pp"]
+        tp, pp, ep = (role.sizes[name].size for name in ("tp", "pp", "ep"))
+        weights = 2 * ((total - experts) / tp + experts / ep / ways.get("etp", tp)) / pp
         state = 0 if run.sets("optimizer_cpu_offload|use_precision_aware_optimizer") else 12 * total / role.gpus
     state *= is_trained and role.fact("optimizer").get() in (None, "AdamW", "adam")
     kept = [fact.get() is False for fact in role.facts("parks_weights parks_optimizer")]
-    idle = weights * kept[0] * (role.name != "ref" or "sp" not in ways) + state * kept[1]
+    idle = weights * kept[0] * (role.name != "ref" or "sp" not in role.sizes) + state * kept[1]
     return (weights * (1 + is_trained) + state) / GIB, idle / GIB
 
 
