@@ -72,7 +72,7 @@ def test_a_schema_does_not_mind_such_a_value(validate, write):
 def test_a_launch_that_cannot_be_composed_here(validate, main, words, why):
     result = validate(main, f"conf/main.yaml {words}")
     assert (result["ok"], errors(result), "the launch" in left_out(result)) == (True, [], True)
-    assert all(why in item["why"] for item in result["not_checked"])
+    assert why in result["not_checked"][left_out(result).index("the launch")]["why"]
 
 
 @pytest.mark.parametrize(
@@ -111,7 +111,12 @@ def test_a_file_that_a_variable_names_for_gym(validate):
 )
 def test_what_no_program_would_take_stays_an_error(validate, main, words):
     result = validate(main, f"conf/main.yaml {words}")
-    assert (result["ok"], len(errors(result)), left_out(result)) == (False, 1, [])
+    assert (result["ok"], len(errors(result)), "the launch" in left_out(result)) == (False, 1, False)
+
+
+def test_an_absent_package_that_nothing_needs_is_only_listed(validate):
+    result = validate(ABSENT + "a: 1", "--strict conf/main.yaml a=x")
+    assert (result["ok"], left_out(result)) == (True, ["pkg://not_here.conf"])
 
 
 def test_whoever_needs_every_value_is_refused(validate, run):

@@ -3,6 +3,7 @@
 import functools
 import os
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -175,9 +176,11 @@ def _add_folders(search_path: SearchPath, stack: Stack, primary: Document | None
             search_path.absent.append(shown(entry.value))
             hint = "a relative folder starts at the working folder, so run this where the job is launched"
             message = f"there is no folder {shown(entry.value)} to search"
-            stack.diagnostics.append(
-                Diagnostic("warning", "no-effect", message, hint=hint, **written.location.details())
-            )
+            item = Diagnostic("warning", "no-effect", message, hint=hint, **written.location.details())
+            if entry.value.startswith("pkg://"):  # It may well be installed where the job runs.
+                hint = "install the package here, or run this in the folder that holds it"
+                item = replace(item, severity="note", code="unchecked", hint=hint, unchecked=entry.value)
+            stack.diagnostics.append(item)
 
 
 def _layer(included: Included, stack: Stack, *, is_primary: bool) -> Layer:
