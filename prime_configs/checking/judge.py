@@ -1,5 +1,6 @@
 """Judges a launch line under the settings and its project's, and words what that means for the user."""
 
+import functools
 import re
 from dataclasses import replace
 
@@ -18,6 +19,7 @@ from prime_configs.loading.formats.unsaved import is_file
 from prime_configs.loading.loader import Policy
 from prime_configs.releases import RELEASES, Launch, Pin, Release
 
+_MOST_FILES_KEPT = 100
 _OPTIONS_OF_VALIDATE = ("--partial", "--strict", "--complete", "--format")
 _OF_A_NAME = ("unknown-key", "old-key", "other-release")
 _NAME_THE_BASE = "if this is an overlay, name its base first: @ BASE @ OVERLAY"
@@ -25,10 +27,14 @@ _NAME_OR_DECLARE_THE_BASE = f"{_NAME_THE_BASE}, or make its first line # prime-c
 
 
 class Judge:
-    """Gives the schema's verdict on launch lines, under the settings and each config's project."""
+    """Gives the schema's verdict on launch lines, under the settings and each config's project.
 
-    def __init__(self, workspace: Workspace) -> None:
-        self.workspace = workspace
+    With `takes_guesses`, a stack's verdict has a config even if only the shell knows some of its values.
+    """
+
+    def __init__(self, workspace: Workspace, *, takes_guesses: bool = False) -> None:
+        self.workspace, self._takes_guesses = workspace, takes_guesses
+        self._read = functools.lru_cache(_MOST_FILES_KEPT)(read_config)
         self._settings = settings = workspace.settings
         self._named: list[str] = []
         if settings.config:
@@ -49,18 +55,22 @@ class Judge:
         With `partial` None, the project or the files' markers say whether they are only part of a config.
         """
         launch, kind = self._input_of(line), kind or self._settings.kind
-        project = self.project_of(launch)
+        # A stack's launch goes by its script or the working folder, since its first file may be the stack's own.
+        project = self.workspace.projects.of(line.shell.script.file if line.shell else None)
+        project = project if self.workspace.stack_of(project) else self.project_of(launch)
         pin = release if isinstance(release, Pin) else self.workspace.pin_of(project, release, launch.dialect)
+        policy = self.policy(project)._replace(takes_guesses=self._takes_guesses and bool(pin and pin.release.roots))
+        policy = line.shell.policy(policy) if line.shell else policy
+        try:
+            loaded, launch = self._as_loaded(line, launch, pin, policy, kind)
+        except ConfigError as refusal:
+            return Verdict(launch, False, tuple(refusal.diagnostics), line.entry_point, *(pin or ()))
+        launch.project, kind = project, None if pin and pin.release.roots else kind
         needs_whole = partial is False or line.entry_point is not None
         if partial is None:
             is_alone = project.partial and not launch.has_declared_base
             partial = not needs_whole and (is_alone or launch.is_marked_partial)
-        policy = self.policy(project)._replace(partial=partial)
-        policy = line.shell.policy(policy) if line.shell else policy
-        try:
-            loaded, launch = self._as_loaded(line, launch, pin, policy)
-        except ConfigError as refusal:
-            return Verdict(launch, False, tuple(refusal.diagnostics), line.entry_point, *(pin or ()))
+        policy = policy._replace(partial=partial or policy.partial)
         verdict = verdict_on(launch, loaded if line.entry_point else checked_kind(kind, pin) or loaded, pin, policy)
         if line.entry_point and launch.files and not verdict.ok and (error := _wrong_program(verdict, pin, policy)):
             return verdict._replace(diagnostics=(error,))
@@ -77,8 +87,8 @@ class Judge:
     def policy(self, project: Project) -> Policy:
         return Policy(allow_keys=tuple(map(as_path, (*project.allow_key, *self._settings.allow_key))))
 
-    def _input_of(self, line: LaunchLine) -> LaunchInput:
-        """The line's input, on top of any named configs."""
+    def _input_of(self, line: LaunchLine, stack: Release | None = None) -> LaunchInput:
+        """The line's input, on top of any named configs, and as the programs of `stack` read it."""
         settings = self._settings
         words = [*(word for path in self._named for word in ("@", path)), *line.words]
         references = settings.references or None
@@ -90,15 +100,19 @@ class Judge:
             settings.env_file,
             references,
             adds_bases=not line.entry_point,
-            read=read_config,
-            dialect=dialect,
+            read=self._read,
+            dialect=stack.dialect if stack else dialect,
+            roots=stack.roots if stack else (),
             secrets=line.shell.script.secrets.texts if line.shell else (),
         )
 
     def _as_loaded(
-        self, line: LaunchLine, launch: LaunchInput, pin: Pin | None, policy: Policy
+        self, line: LaunchLine, launch: LaunchInput, pin: Pin | None, policy: Policy, kind: str | None
     ) -> tuple[str | None, LaunchInput]:
         """The kind that the line's program loads, and the input as that program hands it to the loader."""
+        if pin and pin.release.roots:
+            kind, own_words = pin.release.launched(checked_kind(kind, pin), Launch(line.words, {}))
+            return kind, self._input_of(line._replace(words=own_words), pin.release)
         if (
             pin is None
             or not pin.release.programs
@@ -116,6 +130,8 @@ class Judge:
 
     def project_of(self, launch: LaunchInput) -> Project:
         """The project whose settings apply: that of the first file which is not a named config."""
+        if launch.project:
+            return launch.project
         own = [file for file in launch.named_files if file not in self._named]
         return self.workspace.projects.of(own[0] if own else None)
 
@@ -151,7 +167,7 @@ class Judge:
                 raise UsageError(f"{flag} is an option of validate, not of this command")
             if "." not in flag and (close := nearest(flag, self.workspace.options, 0.75)):
                 raise UsageError(f"{shown(flag)} is not an option; did you mean {close}?")
-        has_one_kind = verdict.release is not None and len(verdict.release.kinds) == 1
+        has_one_kind = verdict.release is not None and (len(verdict.release.kinds) == 1 or verdict.release.roots)
         if unknown and not verdict.launch.files and not (kind or line.entry_point or has_one_kind):
             if is_hydra_command(line.words):
                 raise UsageError("this runs none of prime-rl's entry points; for a Hydra launch, pass --dialect hydra")

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 from prime_configs.checking.inputs.launch_lines import LaunchLine
 from prime_configs.checking.verdict import Verdict
 from prime_configs.core.errors.diagnostic import NotChecked
+from prime_configs.core.paths import starts_with
+from prime_configs.core.provenance import trace_of
 from prime_configs.launch.checks.runner import not_yet_said, warnings_of
 from prime_configs.loading.loader import Policy
 
@@ -24,7 +26,8 @@ def with_run_checked(verdict: Verdict, line: LaunchLine, policy: Policy, hardwar
         return verdict
     if (config := stand_in.config if stand_in else verdict.config) is None:
         return _without_the_run(verdict, _OF_A_PART if verdict.partial else _OF_THE_SHELL)
-    is_doubted = stand_in.is_made_up if stand_in else None
+    made_up = stand_in.made_up if stand_in else getattr((trace := trace_of(config)) and trace.record, "made_up", ())
+    is_doubted = (lambda path: any(starts_with(path, key) for key in made_up)) if made_up else None
     if (run := verdict.release.run_of(verdict.kind, config, **hardware, is_doubted=is_doubted)) is None:
         what = "the run" if verdict.release.is_prime_rl else "the run's sizes"
         return _without_the_run(verdict, f"there are no start-up checks for {verdict.kind} configs", what)
@@ -37,6 +40,8 @@ def _stand_in(verdict: Verdict, line: LaunchLine, policy: Policy) -> "StandIn | 
     """For a whole launch with values that only the shell knows, a config with guesses in their place."""
     stack, labels = verdict.stack, line.shell.unknown_values if line.shell else ()
     has_wrong_keys = any(item.severity == "error" and item.code not in _OF_A_RULE for item in verdict.diagnostics)
+    if stack and stack.roots:  # A stack's own code has had defaults in their place.
+        return None
     if not (labels and stack and stack.cls) or verdict.config is not None or verdict.partial or has_wrong_keys:
         return None
     is_needed = not verdict.ok or (verdict.release and verdict.release.starts_runs)

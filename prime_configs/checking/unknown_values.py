@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.engine.resolve import resolve_table
-from prime_configs.core.paths import ABSENT, KeyPath, is_model, leaves, lookup, starts_with, values_of, with_value
+from prime_configs.core.paths import ABSENT, KeyPath, is_model, leaves, lookup, values_of, with_value
 from prime_configs.core.provenance import snapshot
 from prime_configs.core.schema.key_lookup import find_targets
 
@@ -22,9 +22,6 @@ class StandIn(NamedTuple):
 
     config: BaseConfig
     made_up: frozenset[KeyPath]
-
-    def is_made_up(self, path: KeyPath) -> bool:
-        return any(starts_with(path, key) for key in self.made_up)
 
 
 def stand_in(

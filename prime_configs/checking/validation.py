@@ -27,7 +27,7 @@ class Validation:
 
     def __init__(self, workspace: Workspace, words: Sequence[str]) -> None:
         workspace.settings, words = with_options(workspace.settings, words, _options_among(words, workspace))
-        self._workspace, self.judge = workspace, Judge(workspace)
+        self._workspace, self.judge = workspace, Judge(workspace, takes_guesses=True)
         found = list(self._found_in(words))
         self.lines = [item for item in found if isinstance(item, LaunchLine)]
         """The launches to check."""
@@ -75,7 +75,7 @@ class Validation:
     def _schemas_verdict(self, line: LaunchLine) -> Verdict:
         """The judge's verdict. A script may launch a program that the release lacks, and that is only noted."""
         if line.skipped:
-            return Verdict(LaunchInput([]), True, (line.skipped,))
+            return Verdict(LaunchInput([]), line.skipped.severity != "error", (line.skipped,))
         try:
             return self._whole_if_it_is(self.judge.verdict(line, partial=self._workspace.settings.partial), line)
         except ConfigError as error:
@@ -123,7 +123,7 @@ def _said_to_be_unchecked(diagnostics: Iterable[Diagnostic]) -> Iterator[NotChec
 
 def _flag_warnings(verdict: Verdict) -> Iterator[Diagnostic]:
     stack = verdict.stack
-    if stack and not stack.dialect and any(item.words[0] != "@" for item in stack.command_line.items):
+    if stack and not (stack.dialect or stack.roots) and any(item.words[0] != "@" for item in stack.command_line.items):
         from prime_configs.stacks.prime_rl.flag_warnings import launch_line_warnings
 
         yield from launch_line_warnings(stack)
@@ -135,7 +135,11 @@ def _options_among(words: Sequence[str], workspace: Workspace) -> list[str]:
     if not (present := [option for option in YIELDING_OPTIONS if option in names]):
         return []
     pin = workspace.pin_of(workspace.projects.of(next(filter(is_file, words), None)))
-    schemas = [pin.release.schema(kind) for kind in pin.release.kinds] if pin and not pin.release.is_prime_rl else []
+    schemas = (
+        [pin.release.schema(kind) for kind in pin.release.kinds]
+        if pin and not (pin.release.is_prime_rl or pin.release.roots)
+        else []
+    )
 
     def is_a_key(option: str) -> bool:
         name = option[2:].removeprefix("no-").replace("-", "_")

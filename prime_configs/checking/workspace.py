@@ -57,7 +57,7 @@ class Workspace:
             home = project.schema.rpartition(":")[0]
             name = project.beside(project.schema) if home.endswith(".py") else project.schema
             return Pin(self._own_schema(name, imports), f"set by {project.file}")
-        if dialect:
+        if dialect and not self.stack_of(project):
             from prime_configs.stacks.no_schema import NoSchema
 
             return Pin(NoSchema(dialect), "without a schema")
@@ -72,8 +72,24 @@ class Workspace:
         return self.pin_of(self.projects.of(None)) or Pin(NEWEST, "the newest, as none is pinned")
 
     def dialect_of(self, project: Project) -> Dialect | None:
-        """The dialect that composes a project's configs: `--dialect`, or else its own unless `--release` is given."""
+        """The dialect that composes a project's configs: a pinned stack's, `--dialect`, or else the project's own."""
+        if stack := self.stack_of(project):
+            return stack.dialect
         return self.settings.dialect or (None if self.settings.release else project.dialect)
+
+    def stack_of(self, project: Project | None = None) -> Release | None:
+        """The tree of verl, SkyRL, NeMo Gym or MaxText that is pinned, if one is. `--dialect` alone runs none."""
+        project, settings = project or self.projects.of(None), self.settings
+        if not settings.release and (settings.dialect or settings.schema or project.schema):
+            return None
+        name = settings.release or os.environ.get(_VARIABLE) or (project.release and project.pinned)
+        try:
+            release = self._open(name, self._imports(project)) if name and is_path(name) else None
+        except ConfigError as error:
+            if error.diagnostics[0].code == "missing-extra":
+                raise
+            return None  # It comes again when the release is needed.
+        return release if release and release.roots else None
 
     def own_class_of(self, project: Project | None = None) -> str | None:
         """The name of the class that takes a release's place, unless a dialect reads its launches."""

@@ -26,7 +26,7 @@ def run(options: argparse.Namespace, workspace: Workspace) -> int:
     ranked = [
         ((distance, position, depth), (kind, key))
         for position, kind in enumerate(kinds)
-        for (distance, depth), key in ranked_keys(release.schema(kind), query)
+        for (distance, depth), key in ranked_keys(release.declared_keys(kind), query)
     ]
     matches = [match for _, match in sorted(ranked, key=lambda pair: pair[0])]
 
@@ -55,7 +55,7 @@ def _advice(query: str, kinds: list[str], release: Release) -> str:
     ]
     if release.is_built_in and unknown and any(is_later_key(kind, unknown[0]) for kind in KINDS):
         return f"{shown_key(unknown[0])} is from a newer prime-rl; search its checkout with --release ../prime-rl"
-    return no_match(query, (key for kind in kinds for key in find_keys(release.schema(kind))))
+    return no_match(query, (key for kind in kinds for key in find_keys(release.declared_keys(kind))))
 
 
 def _outermost_kinds(release: Release) -> list[str]:

@@ -1,5 +1,6 @@
 """What we learn from their code, as plain records that can cross from one process to another."""
 
+import os
 from typing import Any, Literal, NamedTuple, Protocol
 
 from prime_configs.core.paths import SCALARS, KeyPath
@@ -68,6 +69,14 @@ class SourceLine(NamedTuple):
     def __str__(self) -> str:
         return f"{self.file}:{self.line}"
 
+    @property
+    def near(self) -> "SourceLine":
+        """The same, relative to the working folder where that is shorter."""
+        try:
+            return self._replace(file=min(self.file, os.path.relpath(self.file), key=len))
+        except (OSError, ValueError):
+            return self
+
 
 class Refusal(NamedTuple):
     """One reason why their code does not accept a table."""
@@ -84,6 +93,12 @@ class Refusal(NamedTuple):
     """What we did to the code that raised it, if anything. Without us, it might have accepted."""
     is_accident: bool = False
     """No `raise` of theirs made it, so its words are not meant for the config's author."""
+    reads: tuple[tuple[KeyPath, Any], ...] | None = None
+    """The keys that the failing code read, each with its `fingerprint`. None if only trials can tell."""
+    meant: str | None = None
+    """The accepted text that is nearest to the value of the first of those."""
+    holder: Any = None
+    """The number of the class of the key's table, where the root's fields do not lead to it."""
 
 
 def fingerprint(value: Any) -> Any:
@@ -98,7 +113,9 @@ def fingerprint(value: Any) -> Any:
 class Event(NamedTuple):
     """Something that happened while their code ran, apart from its answer."""
 
-    kind: Literal["placeholder", "untyped", "blocked", "stand-in", "printed", "warned", "deprecated"]
+    kind: Literal[
+        "placeholder", "untyped", "blocked", "stand-in", "printed", "warned", "deprecated", "unchecked", "argument"
+    ]
     subject: str
     at: SourceLine | None = None
     detail: Any = None

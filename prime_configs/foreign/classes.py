@@ -20,13 +20,17 @@ from prime_configs.foreign.answers import ClassDescription, Outcome, Refusal, So
 from prime_configs.foreign.description import Catalogue, declared_fields, has_fields, key_of
 from prime_configs.foreign.overrides_loader import overrides_loader
 
-_NOT_THEIRS = frozenset({"prime_configs", "pydantic", "pydantic_core"}) | sys.stdlib_module_names
+_NOT_THEIRS = frozenset({"prime_configs", "pydantic", "pydantic_core", "hydra", "omegaconf"}) | sys.stdlib_module_names
 _ALIKE = {UNKNOWN_ARGUMENT: UNKNOWN_KEY, "enum": "literal_error"}
 """Kinds of error that we tell as another, since a mirror has neither dataclasses nor enums."""
 
 
 class NoSuchClass(LookupError):
     """A name leads to no model or dataclass. The arguments are the reason, and the names that would."""
+
+
+class Refused(Exception):
+    """Raised by a `build` that has worked out its refusals by itself. They are its arguments."""
 
 
 def import_class(name: str) -> type:
@@ -120,6 +124,9 @@ class LocalClasses:
         cls = self.catalogue.classes[number]
         try:
             built = self._build(cls, plain(table))  # Their validators may edit what they are given.
+        except Refused as refused:
+            numbered = (one._replace(holder=one.holder and self.catalogue.number(one.holder)) for one in refused.args)
+            return Outcome(None, tuple(numbered))
         except (Exception, SystemExit) as error:
             return Outcome(None, tuple(self._refusals(error, is_listed=not issubclass(cls, BaseModel))))
         return Outcome(self.catalogue.instance(built), original=built)
@@ -135,24 +142,25 @@ class LocalClasses:
             yield self._with_origin(Refusal("exception", (), worded(error)), error)
             return
         for details in inner.errors(include_url=False):
-            refusal = _refusal(details, details["loc"][is_listed:])
+            refusal = refusal_of(details, details["loc"][is_listed:])
             if isinstance(raised := details.get("ctx", {}).get("error"), BaseException):
                 refusal = self._with_origin(refusal._replace(message=str(raised) or "an assertion fails"), raised)
             yield refusal
 
     def _with_origin(self, refusal: Refusal, error: BaseException) -> Refusal:
         doubt = self.doubt_about(error)
-        return refusal._replace(raised_at=raised_at(error), doubt=doubt, is_accident=_is_accident(error))
+        return refusal._replace(raised_at=raised_at(error), doubt=doubt, is_accident=is_accident(error))
 
 
-def _is_accident(error: BaseException) -> bool:
+def is_accident(error: BaseException) -> bool:
+    """Whether an error comes from anything but a `raise` or an `assert`."""
     last = error.__traceback__
     while last and last.tb_next:
         last = last.tb_next
     return last is not None and opcode.opname[last.tb_frame.f_code.co_code[last.tb_lasti]] != "RAISE_VARARGS"
 
 
-def _refusal(details: ErrorDetails, location: KeyPath) -> Refusal:
+def refusal_of(details: ErrorDetails, location: KeyPath) -> Refusal:
     kind, value = details["type"], details["input"]
     if kind == MISSING_KEY and isinstance(value, list):  # It stands for a tuple.
         return Refusal("too_short", location[:-1], "it needs more entries", fingerprint(value))

@@ -18,7 +18,7 @@ from prime_configs.core.schema.fields import fields_of, variant_of
 from prime_configs.core.schema.key_lookup import find_targets
 from prime_configs.core.schema.shapes import Shape, is_section, tags_of
 from prime_configs.core.tables import NONE, tracked
-from prime_configs.foreign.answers import Event, Outcome, Refusal, SourceLine
+from prime_configs.foreign.answers import Event, Outcome, Refusal
 from prime_configs.foreign.changes import Change, part_of
 from prime_configs.foreign.mistakes import SELECTORS, BrokenRule, Mistakes, by_suspicion, enclosing_key, is_named
 from prime_configs.foreign.refusals import everything_in
@@ -91,6 +91,9 @@ class Messages:
         """As the engine would have it, whose tables hold their tag even if that is a default."""
         section, shape = self._declaration(path)
         table, value = lookup(record.table, path[:-1]), lookup(record.table, path)
+        if refusal.holder is not None:
+            section = self._cls.__mirrors__.of(refusal.holder)
+            shape = next((target.shape for target in find_targets(section, path[-1:])), None)
         union = union_of(self._cls, path[:-1], section) if refusal.kind == UNKNOWN_KEY else None
         if union and union.tag and union.tag not in table:
             table.place(union.tag, tags_of(section, union.tag)[0], None)
@@ -152,18 +155,23 @@ class Messages:
 
     def _broken(self, rule: BrokenRule) -> Finding:
         refusal = rule.refusal
-        message, where = _cleaned(refusal.message), refusal.raised_at and f"the rule is at {_shown(refusal.raised_at)}"
+        message, where = _cleaned(refusal.message), refusal.raised_at and f"the rule is at {refusal.raised_at.near}"
         if refusal.doubt:
             code, hint = "schema-failed", _REAL_IMPORTS if "placeholder" in refusal.doubt else where
             message = f"this cannot be checked, as a validator {refusal.doubt}: {message}"
         elif refusal.kind == "exception":
             code, message = "schema-failed", f"a validator fails on this config: {message}"
-            hint = refusal.raised_at and f"change these keys, or mend the code at {_shown(refusal.raised_at)}"
+            hint = refusal.raised_at and f"change these keys, or mend the code at {refusal.raised_at.near}"
         elif refusal.raised_at is None and refusal.location[len(rule.table) :]:  # A value that was derived.
             code, hint, message = "bad-value", None, f"{shown_key(refusal.location)}: {message}"
+        elif refusal.meant:
+            code, hint = "bad-value", f"did you mean {shown(refusal.meant)}?"
         else:
             code, hint = "conflict", where
         finding = Finding("error", code, message, rule.table, hint, error_type=refusal.kind)
+        if refusal.reads:
+            mentions = tuple(self._mention(key, value) for key, value in refusal.reads[:MOST_MENTIONS])
+            return finding._replace(path=refusal.reads[0][0], mentions=mentions, at_value=bool(refusal.meant))
         return self._at_keys(finding._replace(unchecked="the run" if refusal.doubt else None), rule.causes)
 
     def _ignored(self, change: Change) -> Finding | None:
@@ -214,12 +222,17 @@ class Messages:
         return finding._replace(path=keys[0], mentions=self._mentions(keys)) if keys else finding
 
     def _mentions(self, keys: Iterable[KeyPath]) -> tuple[Mention, ...]:
-        values = ((key, lookup(self._given, key)) for key in list(keys)[:MOST_MENTIONS])
-        return tuple(Mention(key, "{...}" if has_tables(value) else shown(value, key)) for key, value in values)
+        return tuple(map(self._mention, list(keys)[:MOST_MENTIONS]))
+
+    def _mention(self, key: KeyPath, default: Any = ABSENT) -> Mention:
+        is_default = (written := lookup(self._given, key)) is ABSENT and default is not ABSENT
+        value = default if is_default else written
+        text = "null" if value is None and not self._cls.__options__.reads_none else shown(value, key)
+        return Mention(key, "{...}" if has_tables(value) else text, "default" if is_default else "written")
 
 
 def _event_finding(event: Event, keys: tuple[KeyPath, ...]) -> Finding:
-    rule = f"the validator at {_shown(event.at)}" if event.at else "a validator"
+    rule = f"the validator at {event.at.near}" if event.at else "a validator"
     what = _briefly(keys[0]) if keys else f"a rule in {os.path.basename(event.at.file)}" if event.at else "a rule"
     if event.kind in ("placeholder", "untyped"):
         lost = f"a value is not checked: its type {event.subject}"
@@ -258,11 +271,3 @@ def _has_wrong_form(value: Any, shape: Shape) -> bool:
 
 def _cleaned(message: str) -> str:
     return shortened(mask_line(" ".join(message[:20_000].split())), _LONGEST_MESSAGE)
-
-
-def _shown(line: SourceLine) -> str:
-    """Relative to the working folder, where that is shorter."""
-    try:
-        return str(line._replace(file=min(line.file, os.path.relpath(line.file), key=len)))
-    except (OSError, ValueError):
-        return str(line)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from prime_configs.core.errors.field_errors import MISSING_KEY, MISSING_TAG, UNKNOWN_KEY, UNKNOWN_TAG
+from prime_configs.core.errors.formatting import nearest
 from prime_configs.core.paths import ABSENT, KeyPath, has_tables, lookup, starts_with, with_value
 from prime_configs.foreign.answers import Outcome, Refusal
 from prime_configs.foreign.refusals import Alternatives, WrittenKeys
@@ -137,6 +138,8 @@ class Mistakes:
             rule = BrokenRule(
                 refusal, table, tuple([key for key in below if _is_proven(key, outcomes[key], refusal)] or below)
             )
+            if refusal.reads is not None:
+                rule = rule._replace(causes=tuple(key for key, _ in refusal.reads))
             ways_out = [key for key in below or keys if _same_rule(outcomes[key], refusal) is None]
             way_out = min(ways_out, key=lambda key: len(outcomes[key].refusals), default=None)
             if refusal.doubt and way_out and way_out in below:
@@ -163,6 +166,9 @@ class Mistakes:
         """For each key that the refusal rests on: the outcome without it."""
         if self._trials.is_spent:
             return {}
+        if refusal.reads is not None:
+            written = (key for key, _ in refusal.reads if lookup(self.table, key) is not ABSENT)
+            return {key: outcome for key in written if (outcome := self._trials.run(without(self.table, key)))}
         before, evidence = set(self.outcome.refusals), f"{refusal.message} {refusal.raised_at}".replace("_", "-")
 
         def persists(outcome: Outcome, left_out: KeyPath) -> bool | None:
@@ -182,6 +188,10 @@ class Mistakes:
             return False
         if not (self._blamed.isdisjoint(rule.causes) and self._removed.isdisjoint(rule.causes)):
             return True
+        if rule.refusal.reads:  # It comes of a removal if it rests on defaults alone, or on what was taken out.
+            written = [value for key in rule.causes if (value := lookup(self.table, key)) is not ABSENT]
+            names = [str(key[-1]) for key in rule.causes]
+            return not written or any(key[0] in written or nearest(str(key[-1]), names, 0.85) for key in self._removed)
         values = (lookup(self.table, key) for key in rule.causes)
         if all(has_tables(value) or value == [] for value in values):  # It misses something.
             return any(starts_with(key, rule.table) for key in self._removed.difference(self.unchecked))

@@ -23,6 +23,8 @@ class ForeignRecord(Record):
         """Their own object, if it was made in this process."""
         self.unsaved: dict[KeyPath, frozenset[str]] = {}
         """For a section: the keys that their serializers leave out."""
+        self.made_up: frozenset[KeyPath] = frozenset()
+        """The keys that their code got a stand-in for, as their values are not known."""
         self.find_derivations: Callable[[], list[Derivation]] | None = None
 
     @property

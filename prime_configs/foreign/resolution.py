@@ -28,6 +28,9 @@ class StandIn(NamedTuple):
 class ForeignResolution:
     """Takes the options of `Resolution`, and has its attributes."""
 
+    is_undecided = False
+    """Their code gave neither a config nor a refusal."""
+
     def __init__(
         self,
         cls: Any,
@@ -44,7 +47,6 @@ class ForeignResolution:
         self.root: Any = ABSENT
         self.findings: list[Finding] = []
         self._cls = cls
-        self._validate = functools.partial(cls.__mirrors__.oracle.validate, cls.__number__)
         self._stand_ins: dict[Any, list[StandIn]] = {}
         self.accepted: dict[str, Any] = _as_data(cls, table)
         """The table that their code took in the end, which lacks the keys that failed or went unchecked."""
@@ -53,8 +55,13 @@ class ForeignResolution:
         except ConfigError as error:
             self.findings = [_as_finding(error)]
         self.record.is_finished = True
-        self.ok = all(finding.severity != "error" for finding in self.findings) and (partial or self.root is not ABSENT)
-        self.config = self.root if self.ok and not partial else None
+        is_whole = self.root is not ABSENT and not partial
+        self.ok = all(f.severity != "error" for f in self.findings) and (is_whole or partial or self.is_undecided)
+        self.config = self.root if self.ok and is_whole else None
+
+    def _validate(self, table: dict[str, Any]) -> Outcome:
+        outcome: Outcome = self._cls.__mirrors__.oracle.validate(self._cls.__number__, table)
+        return outcome
 
     def _judge(self, partial: bool, unsettled: list[KeyPath]) -> None:
         written = self.accepted

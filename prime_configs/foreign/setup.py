@@ -16,6 +16,14 @@ class Setup:
     """Import installed packages too. Otherwise all but their own code is a placeholder."""
     python: str | None = None
     """The interpreter to run, if not ours. It needs pydantic."""
+    needed: tuple[str, ...] = ()
+    """Installed packages that their code cannot do without, so that they are never placeholders."""
+
+    def class_named(self, name: str) -> type:
+        """Import the class that `module:Class` or `file.py:Class` names."""
+        from prime_configs.foreign.classes import import_class
+
+        return import_class(name)
 
     def is_part_of_it(self, package: str, importer: str) -> bool:
         """Whether an installed package counts as their code, when the module `importer` asks for it."""

@@ -59,6 +59,8 @@ class Policy(NamedTuple):
     allow_missing: bool = False
     unknown_values: frozenset[str] = frozenset()
     """Flags, as labelled, whose values only a shell knows. Their keys are checked, and there is no config."""
+    takes_guesses: bool = False
+    """There is a config all the same, if the schema can put something in their place."""
 
 
 class Loaded(NamedTuple):
@@ -225,6 +227,7 @@ def resolve(cls: type[C], stack: Stack, policy: Policy, *, verdict_only: bool = 
             unsettled=[*unresolved, *(path for path in unknown if find_targets(cls, path, table))],
             is_from_flag=stack.is_from_flag,
             strength=stack.strength,
+            stack=stack,
         )
 
     if stack.references and is_marked(stack.merged):
@@ -242,7 +245,7 @@ def resolve(cls: type[C], stack: Stack, policy: Policy, *, verdict_only: bool = 
         findings = [*findings, *misreads(stack, resolution.record.given)]
     if unknown:
         findings = [finding for finding in findings if not rests_on(finding, unknown)]
-        ok, resolution = all(finding.severity != "error" for finding in findings), None
+        ok, resolution = all(f.severity != "error" for f in findings), resolution if policy.takes_guesses else None
     ok &= all(item.severity != "error" for item in stack.diagnostics)
     told = without_moot(findings) if ok or not verdict_only else []
     located = [locate(finding, stack) for finding in without_copies(told, stack)]

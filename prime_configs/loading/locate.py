@@ -13,12 +13,14 @@ from prime_configs.core.errors.secrets import KnownSecrets
 from prime_configs.core.paths import KeyPath, pattern_of, starts_with
 from prime_configs.core.schema.key_lookup import find_targets
 from prime_configs.loading.flags.parser import Setting
+from prime_configs.loading.locations import Location
 from prime_configs.loading.stack import Stack
 
 
 def locate(finding: Finding, stack: Stack) -> Diagnostic:
     """The finding as a diagnostic, with its file, line or flag, and with the config's secrets masked."""
     location, secrets = stack.location(finding.path, finding.at_value), stack.secrets
+    location = Location(*finding.in_code) if finding.in_code else location
     fix, new_flag = _fix_for_flag(finding, stack) if location.file is None else (finding.fix, None)
 
     def hint() -> str | None:

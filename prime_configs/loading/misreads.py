@@ -31,6 +31,8 @@ def misreads(stack: Stack, table: dict[str, Any]) -> Iterator[Finding]:
         for setting in stack.command_line.items:
             if not (isinstance(setting, Setting) and setting.targets and setting.file is None):
                 continue
+            if stack.roots and setting.words[0].endswith("="):
+                continue  # Their own loader has read it, and taken the null.
             if problem := _omegaconf_problem(setting, lookup(table, setting.path)):
                 message = f"this program's OmegaConf reads {shown_key(setting.path)} differently: {problem[0]}"
                 yield Finding("warning", "launch-line", message, setting.path, problem[1])

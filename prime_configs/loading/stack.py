@@ -39,6 +39,8 @@ class Stack:
     """What sets up Hydra itself, and so is no part of the config."""
     words_for_hydra: tuple[str, ...] = ()
     """The same, where only a command line can say it."""
+    roots: Sequence[str] = ()
+    """The folders of a stack's own tree, in which a dialect looks for what is not in the working folder."""
 
     def __init__(
         self,
@@ -168,6 +170,8 @@ class Stack:
         """Where `path` was written or, failing that, the nearest table above it."""
         while path and lookup(self.merged, path) is ABSENT:
             path, at_value = path[:-1], False
+        if not path and self.roots:  # Its first file is the stack's own.
+            return Location()
         if not path:
             return next((layer.location(()) for layer in self.layers if layer.document), Location())
         layer, written_at = self._writer(path)

@@ -10,8 +10,8 @@ from prime_configs.core.schema.fields import walk_keys
 from prime_configs.core.schema.key_lookup import find_targets
 from prime_configs.core.schema.section import Section
 from prime_configs.releases import KINDS, NEWEST
+from prime_configs.stacks.git import GitError, git, is_repository
 from prime_configs.stacks.prime_rl.checkout import Checkout
-from prime_configs.stacks.prime_rl.git import GitError, git, is_repository
 
 _CLASSES = "packages/prime-rl-configs/src/prime_rl/configs"
 _MOST_COMMITS = 20

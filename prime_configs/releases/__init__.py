@@ -14,6 +14,7 @@ from prime_configs.core.locks import lock_per_process
 if TYPE_CHECKING:
     from prime_configs.core.config import BaseConfig
     from prime_configs.launch.any_run import AnyRun
+    from prime_configs.loading.dialects import Dialect
     from prime_configs.releases.common.renderers import Renderer
 
 KINDS = {
@@ -46,6 +47,12 @@ class Release:
     """For a built-in release, the version of prime-rl whose answers it gives."""
     programs: Sequence[str] = ()
     """The programs that its own source declares, most of them named for the kind of config that they load."""
+    dialect: Dialect | None = None
+    """The one that its own launches are in."""
+    roots: Sequence[str] = ()
+    """For a stack whose launches name a Python program, the folders in which that is looked for."""
+    sign: str | None = None
+    """What the source of such a program has, if it loads a config."""
     starts_runs = True
     """Whether its configs describe runs, so that a verdict says how far those were checked."""
 
@@ -76,6 +83,10 @@ class Release:
             raise ConfigError.of("unknown-kind", f"the kind must be {listed(self.kinds)}, not {shown(kind)}")
         with self._lock():  # Threads that ask at once get one class, from one worker.
             return self._root_class(kind)
+
+    def declared_keys(self, kind: str) -> type[BaseConfig]:
+        """A class with the keys to list for a kind of config, which its schema may take without declaring them."""
+        return self.schema(kind)
 
     def _root_class(self, kind: str) -> type[BaseConfig]:
         raise NotImplementedError

@@ -1,12 +1,47 @@
 """Opens a release by its name, and keeps it open for as long as its code stays the same."""
 
+import importlib
 import os
 from collections.abc import Callable
 
 from prime_configs.core.errors.diagnostic import ConfigError
+from prime_configs.core.errors.formatting import listed
 from prime_configs.core.locks import lock_per_process
-from prime_configs.releases import Release, find_release, is_path
+from prime_configs.releases import Release, find_release, folder_and_revision, is_path
 from prime_configs.stacks.imports import Imports
+
+_STACKS = {
+    "verl/trainer/main_ppo.py": "verl.setup:Verl",
+    "skyrl/train/entrypoints/main_base.py": "skyrl.setup:SkyRL",
+    "nemo_gym/global_config.py": "gym:Gym",
+    "maxtext/configs/pyconfig.py": "maxtext:MaxText",
+}
+"""A file that tells each stack but prime-rl, and the class that says how it is judged."""
+
+
+def _tree_at(name: str, imports: Imports) -> Release:
+    """The stack in a folder: its repository, the folder that its package is installed in, or that package."""
+    folder, revision = folder_and_revision(name)
+    root, package = os.path.abspath(folder or name), ""
+    if os.path.isfile(os.path.join(root, "__init__.py")):
+        root, package = os.path.split(root)
+    homes = [os.path.join(root, home) for home in ("", "src")]
+    found = [file for file in _STACKS if any(os.path.isfile(os.path.join(home, file)) for home in homes)]
+    found = [file for file in found if file.startswith(package)]
+    if not found or (not package and os.path.isdir(os.path.join(root, "prime_rl"))):
+        from prime_configs.stacks.prime_rl.checkout import Checkout
+
+        return Checkout(name, imports)
+    if revision or found[1:]:
+        names = listed(os.path.join(name, file.partition("/")[0]) for file in found)
+        message = "only prime-rl is read at a revision" if revision else f"{name} holds several stacks"
+        hint = f"git worktree add FOLDER {revision} makes a folder of it" if revision else f"name {names}"
+        raise ConfigError.of("bad-checkout", message, hint=hint)
+
+    from prime_configs.stacks.common.release import StackTree
+
+    module, _, stack = _STACKS[found[0]].partition(":")
+    return StackTree(name, root, getattr(importlib.import_module(f"{__package__}.{module}"), stack), imports)
 
 
 class OpenReleases:
@@ -25,9 +60,7 @@ class OpenReleases:
         if not (isinstance(name, os.PathLike) or is_path(str(name))):
             return find_release(name)
 
-        from prime_configs.stacks.prime_rl.checkout import Checkout
-
-        return self._current(Checkout, os.fspath(name), imports.with_projects())
+        return self._current(_tree_at, os.fspath(name), imports.with_projects())
 
     def own_schema(self, name: str, imports: Imports) -> Release:
         """The class that `module:Class` or `file.py:Class` names, as it is now. Raises ConfigError."""

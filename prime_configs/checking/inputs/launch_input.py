@@ -4,6 +4,7 @@ import functools
 from collections.abc import Callable, Iterable, Sequence
 
 from prime_configs.checking.inputs.kind import Detection, detect_kind
+from prime_configs.checking.projects import Project
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.schema.key_lookup import find_targets
 from prime_configs.loading.dialects import Dialect
@@ -32,9 +33,12 @@ class LaunchInput:
         adds_bases: bool = True,
         read: Callable[[str], Document] = Document.read,
         dialect: Dialect | None = None,
+        roots: Sequence[str] = (),
         secrets: Iterable[str] = (),
     ) -> None:
-        self.words, self.dialect = list(words), dialect
+        self.words, self.dialect, self._roots = list(words), dialect, roots
+        self.project: Project | None = None
+        """The project whose settings apply, once that is known."""
         self.documents: dict[str, Document] = {}
         """The files that have been read so far."""
         self._env_prefix, self._env_file, self._references = env_prefix, env_file, references
@@ -99,7 +103,7 @@ class LaunchInput:
 
     def _new_stack(self, cls: type[BaseConfig] | None) -> Stack:
         stack = Stack(cls, self.read, dialect=self.dialect)
-        stack.adds_bases = self._adds_bases
+        stack.adds_bases, stack.roots = self._adds_bases, self._roots
         stack.add_secrets(self._secrets)
         return stack
 

@@ -164,11 +164,11 @@ def is_hydra_command(words: Sequence[str]) -> bool:
 def _launches(text: str, file: str | None, workspace: Workspace, project: Project | None = None) -> list[LaunchLine]:
     from prime_configs.checking.inputs.scripts import Script
 
-    script, cls = Script(text, file), workspace.own_class_of(project)
-    if cls or (project and workspace.dialect_of(project) == "hydra"):
+    script, cls, stack = Script(text, file), workspace.own_class_of(project), workspace.stack_of(project)
+    if cls or stack or (project and workspace.dialect_of(project) == "hydra"):
         from prime_configs.checking.inputs.python_programs import program_launches
 
-        launches = program_launches(script, cls)
+        launches = program_launches(script, cls, stack)
     else:
         launches = script.launches(workspace.entry_points_of(project))
     # Text in quotes that is no launch may still be a launch line, such as 'a.toml @ b.toml'.

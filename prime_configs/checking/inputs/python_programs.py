@@ -15,31 +15,38 @@ from prime_configs.loading.shell.commands import Command
 from prime_configs.loading.shell.tokens import UNKNOWN
 from prime_configs.loading.shell.variables import Word
 from prime_configs.loading.stack import Stack
+from prime_configs.releases import Release
 
 _LIKE_A_LAUNCH = r"(\.py|(^|python\S* )\0) \w+=|(\0|\.py|\.sh|\.sbatch|\.\w+=\S*) (\S+ )*\+*\w+\.[\w.]+="
 """An override right after a Python program; or a dotted one after a script, an unknown word or another such."""
 
 
-def program_launches(script: Script, cls: str | None) -> Iterator[ScriptLaunch]:
-    """Each command that runs a program which loads the class `cls` or, without one, has `@hydra.main` in it.
+def program_launches(script: Script, cls: str | None, stack: Release | None = None) -> Iterator[ScriptLaunch]:
+    """Each command that runs a program of `stack`, one that loads the class `cls`, or else one with `@hydra.main`.
 
     Any other command with overrides is a launch that is skipped. Raises ConfigError if the text is not valid shell.
     """
     sign = r"hydra\.main" if cls is None else rf"\b{re.escape(cls)}\.from_\w+\(|\bcli\(\s*{re.escape(cls)}\b"
+    lack = f"{cls}.from_... or cli({cls})" if cls else "@hydra.main"
+    reader = _ProgramLaunch if cls else _HydraLaunch
+    if stack and stack.dialect != "hydra":
+        sign, lack, reader = stack.sign or "(?!)", f"config of {stack}", _StackLaunch
 
     def launch_of(command: Command, made: set[str]) -> ScriptLaunch | None:
         texts = [word.text for word in command.words]
         if (start := program_in(texts)) is None:
             is_like_one = re.search(_LIKE_A_LAUNCH, " ".join(text.replace(" ", "") for text in texts))
             return ScriptLaunch(script, command, None, None, made) if is_like_one else None
-        launch = (_ProgramLaunch if cls else _HydraLaunch)(script, command, None, command.words[start:], made)
+        launch = reader(script, command, command.words[start:], made, stack.roots if stack else ())
         if re.search(sign, launch.source):
             return launch
         if not any(re.match(r"\+*\w[\w./@]*=|--config-", text) for text in texts[start:]):
             return None
         program = command.words[start + texts[start].startswith("-")]
-        if launch.source:
-            launch.skip(f"this program has no {f'{cls}.from_... or cli({cls})' if cls else '@hydra.main'}", program)
+        if stack and not launch.source and texts[start] == "-m" and _is_in_a_package_of(stack, program.text):
+            launch.refuse(f"the release has no module {program.text}", program)
+        elif launch.source:
+            launch.skip(f"this program has no {lack}", program)
         else:
             launch.skip(
                 "this program cannot be found", program, "run this in the folder from which the job is launched"
@@ -50,13 +57,27 @@ def program_launches(script: Script, cls: str | None) -> Iterator[ScriptLaunch]:
         yield from script.found_by(launch_of)
 
 
+def _is_in_a_package_of(stack: Release, module: str) -> bool:
+    packages = (os.path.join(root, module.partition(".")[0], "__init__.py") for root in stack.roots)
+    return UNKNOWN not in module and any(map(os.path.isfile, packages))
+
+
 class _ProgramLaunch(ScriptLaunch):
     """The launch of a Python program that loads a schema. Its words start with `-m MODULE` or a script."""
 
     source = ""
 
+    def __init__(
+        self, script: Script, command: Command, words: list[Word], made: set[str], roots: Sequence[str]
+    ) -> None:
+        self._roots = roots
+        super().__init__(script, command, None, words, made)
+
     def _read(self, words: Sequence[Word]) -> None:
-        arguments = self._read_program(words)[2]
+        self._read_arguments(self._read_program(words)[2])
+
+    def _read_arguments(self, words: Sequence[Word]) -> None:
+        arguments = words
         if "parse_known_args" in self.source:  # It takes options of its own, and passes on the rest.
             arguments = [word for word in arguments if re.match(rf"[\w.]+=|{UNKNOWN}", word.text)]
         super()._read(arguments)
@@ -67,12 +88,31 @@ class _ProgramLaunch(ScriptLaunch):
         """The program's word and file, and its arguments."""
         is_module = words[0].text in ("-m", "--module")
         program, *arguments = words[is_module:]
-        file = find_module(program.text, ".py") if is_module else self._find(program.text.removeprefix(f"{UNKNOWN}/"))
+        file = (
+            find_module(program.text, ".py", self._roots)
+            if is_module
+            else self._find(program.text.removeprefix(f"{UNKNOWN}/"))
+        )
         with contextlib.suppress(ConfigError):
             self.source = read_text(file).text if file and UNKNOWN not in file else ""
         if UNKNOWN in program.text:
             self._note(program, f"this is taken to be {file}")
         return program, file, arguments
+
+
+class _StackLaunch(_ProgramLaunch):
+    """The launch of a stack's program, which stays in its words. A file may follow it, without an @."""
+
+    def _read(self, words: Sequence[Word]) -> None:
+        program, file, arguments = self._read_program(words)
+        self._add(f"@{file}", program)
+        if arguments and re.fullmatch(r"[^=]+\.ya?ml", arguments[0].text):
+            name = arguments[0].text.rpartition(UNKNOWN)[2]
+            if UNKNOWN in arguments[0].text and not re.search(r"maxtext/configs/", name):
+                return self.skip(f"only the shell knows {self._unknown_in(arguments[0])}", arguments[0])
+            self._add(self._find(name) or name if name == arguments[0].text else name, arguments[0])
+            arguments = arguments[1:]
+        return self._read_arguments(arguments)
 
 
 class _HydraLaunch(_ProgramLaunch):
@@ -101,7 +141,9 @@ class _HydraLaunch(_ProgramLaunch):
         # A group's name has no dot, which spares most launches a second composition.
         if not any(re.match(r"[^.]*[@=]", word) for word in self.unknown_values):
             return False
-        errors = gather(Stack(None, dialect="hydra"), (), self.words).diagnostics
+        stack = Stack(None, dialect="hydra")
+        stack.roots = self._roots
+        errors = gather(stack, (), self.words).diagnostics
         return any(item.code == "bad-include" and item.origin in self.unknown_values for item in errors)
 
     def _add_option(self, option: str, word: Word) -> bool:

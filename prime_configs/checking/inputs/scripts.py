@@ -229,6 +229,11 @@ class ScriptLaunch:
         self.skipped = replace(self._note_at(word, f"{reason}, so this launch is not checked", "the launch"), hint=hint)
         self.words, self.notes, self.lacks_files = [], [], True
 
+    def refuse(self, message: str, word: Word) -> None:
+        """Fail the launch with one error, as it cannot start at all."""
+        self.skip("", word)
+        self.skipped = Diagnostic("error", "unreadable-file", message, **self._location_of(word).details())
+
     def _unknown_in(self, word: Word) -> str:
         """The first thing in the word that only the shell knows, by name."""
         unknown = next(item for item in word.characters if item.value == UNKNOWN)

@@ -127,14 +127,24 @@ class Resolution(Generic[C]):
 
 
 def resolve_table(
-    cls: type[C], table: dict[str, Any], options: CallOptions = FROM_LAYERS, instance: C | None = None, **rest: Any
+    cls: type[C],
+    table: dict[str, Any],
+    options: CallOptions = FROM_LAYERS,
+    instance: C | None = None,
+    stack: Any = None,
+    **rest: Any,
 ) -> Resolution[C]:
-    """Resolve `table` with the engine, unless `cls` mirrors a foreign class and names another `__resolution__`."""
-    foreign: type[Resolution[C]] | None = getattr(cls, "__resolution__", None)
+    """Resolve `table` with the engine, unless `cls` mirrors a foreign class and names another `__resolution__`.
+
+    Only that gets the `stack` of layers which the table was merged from.
+    """
+    foreign: Callable[..., Resolution[C]] | None = getattr(cls, "__resolution__", None)
     if foreign and (options.strict or options.extra or False in (options.by_alias, options.by_name)):
         raise TypeError(f"{cls.__name__} is validated by code that is not ours, which takes no options")
     resolution = (
-        foreign(cls, table, **rest) if foreign else Resolution(cls, table, options=options, instance=instance, **rest)
+        foreign(cls, table, stack=stack, **rest)
+        if foreign
+        else Resolution(cls, table, options=options, instance=instance, **rest)
     )
     if resolution.config is not None and trace_of(resolution.config):
         remember_values(resolution.config, changeable_keys)

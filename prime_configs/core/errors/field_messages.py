@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
@@ -176,6 +177,8 @@ class FieldMessages:
             subject = key if isinstance(field_error.value, dict) else f"{key} = {value}"
             message = f"{subject}: {detail}" if written else detail
         hint = value_hint(shape, field_error.value, written) if shape else None
+        if field_error.kind == "literal_error" and (shape is None or shape.is_any):  # Only the message has the choices.
+            hint = choice_hint(field_error.value, re.findall(r"'([^']*)'", field_error.detail or ""))
         return Finding("error", "bad-value", message, written, hint, at_value=not isinstance(field_error.value, dict))
 
     def _explained(self, path: KeyPath, value: Any, written: KeyPath) -> Finding | None:

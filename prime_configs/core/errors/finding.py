@@ -42,6 +42,8 @@ class Finding(NamedTuple):
     """In place of a `hint` that takes time to find, and may never be read."""
     unchecked: str | None = None
     """See `Diagnostic.unchecked`."""
+    in_code: tuple[str, int] | None = None
+    """The file and line of a problem that lies in a program, not in its config."""
 
     def worded_hint(self) -> str | None:
         """The hint, in whichever of the three forms it was given."""

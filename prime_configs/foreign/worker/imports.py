@@ -74,7 +74,7 @@ class Finder:
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
         self._paths = list(setup.paths)
-        self._real: set[str] = set(_OURS)
+        self._real: set[str] = {*_OURS, *setup.needed}
         """The installed packages that were imported as they are. What they import is their own affair."""
 
     def install(self) -> None:
@@ -105,7 +105,7 @@ class Finder:
         top = importer.partition(".")[0]
         if package in _POSIX_ONLY and top not in sys.stdlib_module_names and top not in self._real:
             return None if self._is_installed(_POSIX_ONLY[package]) else placeholder_spec(name)
-        if package in sys.stdlib_module_names or package in _OURS:
+        if package in sys.stdlib_module_names or package in _OURS or package in self._setup.needed:
             return None
         if self._setup.real_imports and not self._is_theirs(package, importer) and self._is_installed(name):
             self._real.add(package)

@@ -32,6 +32,9 @@ class _GuardedClasses(LocalClasses):
         self._random = random.Random()
         os.urandom = random._urandom = self._random.randbytes  # type: ignore[attr-defined]
 
+    def number_of(self, name: str) -> int:
+        return self.catalogue.number(self._setup.class_named(name))
+
     def validate(self, number: int, table: dict[str, Any]) -> Outcome:
         # With the same random numbers each time, two runs differ only by what was written.
         self._random.seed(self._seed)

@@ -3,6 +3,9 @@
 Every name in one is a class that can be subclassed, subscripted, called, used as a decorator and as a field's type.
 """
 
+import abc
+import importlib.util
+import sys
 import types
 from collections.abc import Iterator
 from importlib.machinery import ModuleSpec
@@ -18,7 +21,7 @@ def _is_special(name: str) -> bool:
     return name.startswith("_") or name in ("model_config", "model_fields", "model_post_init")
 
 
-class _PlaceholderType(type):
+class _PlaceholderType(abc.ABCMeta):  # A class of theirs may derive from a placeholder and an abstract class.
     def __getattr__(cls, name: str) -> Any:
         if _is_special(name):
             raise AttributeError(name)
@@ -32,6 +35,11 @@ class _PlaceholderType(type):
 
     def __iter__(cls) -> Iterator[Any]:
         return iter(())
+
+    def _as_a_number(cls, *others: Any) -> "_Result":
+        return _Result(cls.__name__)
+
+    __neg__ = __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __truediv__ = __rtruediv__ = _as_a_number
 
     def __call__(cls, *arguments: Any, **options: Any) -> Any:
         if "_dotted_name" not in vars(cls):
@@ -58,7 +66,10 @@ class _Placeholder(metaclass=_PlaceholderType):
 
 
 class _Result:
-    """What a call of a placeholder gives. It goes along with whatever is done to it."""
+    """What a call of a placeholder gives. It goes along with whatever is done to it.
+
+    It is false, so that their code finds no GPU and no cluster.
+    """
 
     def __init__(self, name: str) -> None:
         self._name = name
@@ -73,6 +84,12 @@ class _Result:
 
     def __iter__(self) -> Iterator[Any]:
         return iter(())
+
+    def __bool__(self) -> bool:
+        return False
+
+    def __float__(self) -> float:
+        return 0.0
 
     def __exit__(self, *failure: object) -> None:
         pass
@@ -116,6 +133,23 @@ class _Loader:
 
     def exec_module(self, module: types.ModuleType) -> None:
         pass
+
+
+def is_placeholder(value: Any) -> bool:
+    """Whether a value is made up: a package, a name in one, or what a call of that gave."""
+    return type(value) in (PlaceholderModule, _Result) or (
+        type(value) is _PlaceholderType and "_dotted_name" in vars(value)
+    )
+
+
+def placeholder(name: str) -> Any:
+    """An object that goes along with whatever is done to it."""
+    return _Result(name)
+
+
+def placeholder_module(name: str) -> Any:
+    """The package that their code gets for `import name`, whether or not it is installed."""
+    return sys.modules.setdefault(name, importlib.util.module_from_spec(placeholder_spec(name)))
 
 
 def placeholder_spec(name: str) -> ModuleSpec:

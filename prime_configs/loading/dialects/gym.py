@@ -97,6 +97,7 @@ class _Includes:
         files = [str(layer.document.file) for layer in given if layer.document]
         self._given = set(map(os.path.abspath, files))
         folders = (*(str(folder) for file in files for folder in Path(os.path.abspath(file)).parents), *sys.path)
+        folders = (*self._stack.roots, *folders)
         own = next((folder for folder in folders if os.path.isdir(os.path.join(folder, "nemo_gym"))), None)
         self._roots += [own] if own and os.path.abspath(own) != os.getcwd() else []
 

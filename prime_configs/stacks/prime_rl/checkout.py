@@ -3,28 +3,27 @@
 import functools
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic
 from prime_configs.core.errors.formatting import listed
 from prime_configs.foreign.process import Worker
-from prime_configs.releases import Launch, Release, folder_and_revision
+from prime_configs.releases import Launch, folder_and_revision
 from prime_configs.stacks.imports import Imports
-from prime_configs.stacks.prime_rl.git import State, ask_for_state
 from prime_configs.stacks.prime_rl.installed import editable_folders, site_folders, venv_python
 from prime_configs.stacks.prime_rl.setup import CheckoutSetup
 from prime_configs.stacks.prime_rl.tree import LIBRARIES, Tree, has_package, refusal
+from prime_configs.stacks.source_tree import SourceTree
 
 if TYPE_CHECKING:
     from prime_configs.core.config import BaseConfig
-    from prime_configs.foreign.mirror import Mirrors
 
 _LAUNCH = "launch"
 _RENAMED = {"evals": "eval", "env-server": "env-worker-pool"}
 
 
-class Checkout(Release):
+class Checkout(SourceTree):
     """The prime-rl at `PATH` or `PATH@REV`, which a worker runs. Raises ConfigError if there is no usable one."""
 
     def __init__(self, name: str, imports: Imports) -> None:
@@ -39,9 +38,6 @@ class Checkout(Release):
             ]
             editable = [folder for folder in editable if not os.path.join(folder, "").startswith(tuple(own))]
         self._plugins = list(dict.fromkeys([*imports.paths, *tree.plugins, *editable]))
-        super().__init__(name, list(tree.kinds))
-        self.programs = [*self.kinds, *[_LAUNCH] * (_LAUNCH in tree.scripts)]
-        self._refuse_if_incomplete()
         setup = CheckoutSetup(
             paths=tuple(dict.fromkeys([*(() if tree.is_installed else tree.packages), *self._plugins])),
             installed=(tree.root,) if tree.is_installed else tuple(self._sites),
@@ -50,29 +46,11 @@ class Checkout(Release):
             loaders=tuple((point.cls.rpartition(":")[2], point.loader) for point in tree.kinds.values()),
             requires_python=str(tree.project.get("project", {}).get("requires-python", "")),
         )
-        self.worker = Worker(setup, f"the code of {name}")
+        super().__init__(name, list(tree.kinds), tree.root, Worker(setup, f"the code of {name}"), tree.commit)
+        self.programs = [*self.kinds, *[_LAUNCH] * (_LAUNCH in tree.scripts)]
+        self._refuse_if_incomplete()
         self._number_of = functools.cache(self.worker.number_of)
         self._schemas: dict[str, type[BaseConfig]] = {}
-        self._state: Callable[[], State] | None = None
-
-    @property
-    def state(self) -> State:
-        """Its commit, and whether it has local changes."""
-        return State(self.tree.commit) if self.tree.commit else self._ask_for_state()()
-
-    def _ask_for_state(self) -> Callable[[], State]:
-        self._state = self._state or ask_for_state(self.tree.root)
-        return self._state
-
-    @property
-    def label(self) -> str:
-        commit, has_local_changes = self.state
-        at = f" at {commit[:9]}" if commit and not self.name.endswith(f"@{commit[:9]}") else ""
-        return f"{self}{at}{' with local changes' * has_local_changes}"
-
-    @property
-    def details(self) -> dict[str, Any]:
-        return {"commit": self.state.commit, "local_changes": self.state.has_local_changes}
 
     @property
     def caveats(self) -> list[Diagnostic]:
@@ -84,23 +62,13 @@ class Checkout(Release):
         return [Diagnostic("note", "unchecked", message, hint="git submodule update --init brings their history")]
 
     def refresh(self) -> bool:
-        self._state = None
         now = Checkout(self.name, self._imports)  # It starts no worker until it is asked something.
         is_laid_out_alike = (now.worker.setup, now.tree.kinds) == (self.worker.setup, self.tree.kinds)
-        return is_laid_out_alike and not self.worker.is_outdated
-
-    def close(self) -> None:
-        self._state = None
-        self.worker.stop()
-
-    def portable(self, value: Any) -> Any:
-        root = os.path.join(self.tree.root, "")
-        return f"<checkout>/{value[len(root) :]}" if isinstance(value, str) and value.startswith(root) else value
+        return super().refresh() and is_laid_out_alike
 
     def prepare(self, kind: str | None) -> None:
         self.worker.start_importing(self.tree.kinds[kind if kind in self.tree.kinds else self.kinds[0]].cls)
-        if not self.tree.commit:
-            self._ask_for_state()
+        super().prepare(kind)
 
     def expect(self, kind: str, table: dict[str, Any]) -> None:
         # Importing the table's plugins takes the worker as long as making the mirrors takes us.
@@ -135,15 +103,9 @@ class Checkout(Release):
 
         if kind not in self._schemas:
             number = self._number_of(self.tree.kinds[kind].cls)
-            plugins = Plugins(self.tree, self._plugins, self._sites, self.worker, self._mirrors)
-            self._schemas[kind] = self._mirrors.subclass(number, **root_attributes(kind, self, plugins, self.worker))
+            plugins = Plugins(self.tree, self._plugins, self._sites, self.worker, self.mirrors)
+            self._schemas[kind] = self.mirrors.subclass(number, **root_attributes(kind, self, plugins, self.worker))
         return self._schemas[kind]
-
-    @functools.cached_property
-    def _mirrors(self) -> "Mirrors":
-        from prime_configs.foreign.mirror import Mirrors
-
-        return Mirrors(self.worker)
 
     def _refuse_if_incomplete(self) -> None:
         tree = self.tree
@@ -152,7 +114,8 @@ class Checkout(Release):
                 message = f"{self} is from before May 2026, when prime-rl's config classes still needed its GPU stack"
                 raise refusal(message, "check out a later revision; prime-configs migrate brings the config along")
             raise refusal(
-                f"{self} is not a prime-rl checkout: it has no packages/prime-rl-configs", "name the root of the clone"
+                f"{self} is not a prime-rl checkout: it has no packages/prime-rl-configs",
+                "name the root of the clone; verl, SkyRL, NeMo Gym and MaxText are taken too",
             )
         folders = [*tree.packages, *self._plugins, *self._sites]
         empty = [

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from prime_configs.core.errors.diagnostic import ConfigError
 from prime_configs.core.errors.formatting import shown
 from prime_configs.foreign.cache import cache_folder, delete, mark_used, trim
-from prime_configs.stacks.prime_rl.git import GitError, commit_of, git, is_repository
+from prime_configs.stacks.git import GitError, commit_of, git, is_repository
 from prime_configs.stacks.prime_rl.tree import LIBRARIES, Tree, refusal
 
 _MOST_TREES = 40

@@ -170,7 +170,7 @@ def _add_folders(search_path: SearchPath, stack: Stack, primary: Document | None
         entry = follow(table, (*_SEARCH_PATH, index), stack, lambda: written.location)
         if entry is None or not isinstance(entry.value, str):
             raise written.refusal("hydra.searchpath must be a list of folders", "write [file://path/to/configs]")
-        if folder := folder_of(entry.value):
+        if folder := folder_of(entry.value, stack.roots):
             search_path.folders.append(folder)
         else:
             search_path.absent.append(shown(entry.value))

@@ -5,6 +5,7 @@ import glob
 import os
 import re
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from prime_configs.loading.formats.unsaved import is_file, unsaved_names_in
@@ -56,15 +57,16 @@ def _without_detours(path: str) -> str:
     return short if ".." not in path or os.path.realpath(short) == os.path.realpath(path) else os.path.realpath(path)
 
 
-def folder_of(entry: str) -> str | None:
+def folder_of(entry: str, roots: Sequence[str] = ()) -> str | None:
     """The folder that `file://PATH`, `pkg://PACKAGE` or a plain path names, if it exists. Nothing is imported."""
     scheme, _, name = entry.rpartition("://")
     if scheme == "pkg":
-        return find_module(name)
-    return name if scheme in ("", "file") and os.path.isdir(name) else None
+        return find_module(name, roots=roots)
+    paths = (os.path.join(root, name) for root in ("", *roots) if scheme in ("", "file"))
+    return next(filter(os.path.isdir, paths), None)
 
 
-def find_module(name: str, ending: str = "") -> str | None:
-    """The folder of a dotted module, or its file with `ending`, in the working folder or else on Python's path."""
-    paths = (os.path.join(root, *name.split(".")) + ending for root in ("", *sys.path))
+def find_module(name: str, ending: str = "", roots: Sequence[str] = ()) -> str | None:
+    """The folder of a dotted module, or its file with `ending`, in `roots`, the working folder or on Python's path."""
+    paths = (os.path.join(root, *name.split(".")) + ending for root in (*roots, "", *sys.path))
     return next(filter(is_file if ending else os.path.isdir, paths), None)
