@@ -24,7 +24,9 @@ class SkyRL(StackSetup):
     warns_of_misreads = True
 
     def run_of(self, program: str, config: Any, **options: Any) -> Any:
-        return None
+        from prime_configs.stacks.skyrl.facts import SkyRLRun
+
+        return SkyRLRun(config, **options) if "generator" in type(config).model_fields else None
 
     def config_class(self, program: str) -> type:
         from prime_configs.stacks.common.steps import Reached

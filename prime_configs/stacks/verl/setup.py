@@ -42,7 +42,10 @@ class Verl(StackSetup):
         return program or self.programs[0], ["@", os.path.relpath(file), *words] if file else words
 
     def run_of(self, program: str, config: Any, **options: Any) -> Any:
-        return None
+        from prime_configs.stacks.verl.facts import VerlRun
+
+        # Its other programs with these keys lay out their GPUs in ways of their own.
+        return VerlRun(config, **options) if program == self.programs[0] else None
 
     def config_class(self, program: str) -> None:
         import importlib.metadata
