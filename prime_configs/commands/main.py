@@ -14,6 +14,7 @@ from prime_configs.commands.printing.streams import guarded_output
 
 COMMANDS = {
     "validate": ("validate", "check a project, files, scripts or a launch line"),
+    "dry-run": ("dry_run", "say what a launch would write, delete and submit here and now"),
     "show": ("show", "print the merged config, or every resolved value"),
     "explain": ("explain", "say where values came from"),
     "diff": ("diff", "compare two configs by meaning, causes apart from effects"),

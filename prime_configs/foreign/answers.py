@@ -132,6 +132,14 @@ class Outcome(NamedTuple):
     """Their own object. It never leaves the process that made it."""
 
 
+class Rehearsal(NamedTuple):
+    """What a program of theirs did to the files, as far as it got. Paths are absolute, and have no links."""
+
+    written: dict[str, bytes]
+    deleted: tuple[str, ...]
+    refusal: Refusal | None
+
+
 class Failure(NamedTuple):
     """Why their code cannot be asked at all, as when it does not import."""
 

@@ -129,6 +129,10 @@ class Worker:
         number: int | None = self._ask("number_of_plugin", function, *arguments)
         return number
 
+    def call(self, function: str, *arguments: Any) -> Any:
+        """Run our `module:function` in the worker. It gets the setup and the scratch folder, then the arguments."""
+        return self._ask("call", function, *arguments)
+
     def constant(self, name: str) -> Any:
         """The plain data at `module:NAME` in their code; None if that module has not been imported, or lacks it."""
         return self._ask("constant", name)

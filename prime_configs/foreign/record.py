@@ -21,6 +21,8 @@ class ForeignRecord(Record):
         super().__init__(given, tracked(given, ()))
         self.original: Any = None
         """Their own object, if it was made in this process."""
+        self.accepted = given
+        """The table that their code took, which lacks the keys that went unchecked."""
         self.unsaved: dict[KeyPath, frozenset[str]] = {}
         """For a section: the keys that their serializers leave out."""
         self.made_up: frozenset[KeyPath] = frozenset()

@@ -80,7 +80,7 @@ class ForeignResolution:
                 if not self._is_allowed(path):
                     _put(result, path, lookup(written, path))
             self._build(result)
-            self.record.original = outcome.original
+            self.record.original, self.record.accepted = outcome.original, self.accepted
 
         is_sound = result is not None and not partial and not (mistakes and (mistakes.keys or mistakes.rules))
         differing = list(changes(self.accepted, result)) if is_sound else []

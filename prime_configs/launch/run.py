@@ -150,7 +150,8 @@ class Run(AnyRun):
         """Whether a template of the user's replaces prime-rl's, so that nothing is known of how the job starts."""
         template = self.job.template.get() or ""
         if is_own := bool(template) and "prime_rl/templates/" not in template:
-            self.gaps.note("the job script", "it comes from a template of your own, and only prime-rl's are known")
+            what = "the job script" if self.is_built_in else "how the job script uses its nodes"
+            self.gaps.note(what, "it comes from a template of your own, and only prime-rl's are known")
         return is_own
 
     @property

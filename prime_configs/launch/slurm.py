@@ -1,8 +1,27 @@
-"""SLURM's time limits."""
+"""How sbatch reads a directive and a time limit."""
 
+import itertools
 import re
+import shlex
 
 _TIME = r"(?:(\d{1,9})-)?(\d{1,9})(?::(\d{1,9}))?(?::(\d{1,9}))?"
+
+
+def directive_words(text: str) -> list[str]:
+    """The words after `#SBATCH`. Any # outside quotes starts a comment. Raises ValueError if a quote is left open."""
+    return shlex.split(text.partition("\n")[0], comments=True)
+
+
+def directive_problem(text: str) -> str | None:
+    """Why sbatch refuses the text after `#SBATCH`, if it does. A further option is no reason."""
+    try:
+        words = directive_words(text)
+    except ValueError:
+        return "sbatch misses the end of a quotation"
+    for before, word in itertools.pairwise(words):
+        if not word.startswith("-") and (not before.startswith("-") or "=" in before):
+            return "sbatch stops at its second word"
+    return None
 
 
 def is_unlimited(time: str) -> bool:

@@ -1,23 +1,31 @@
 """Splits an `rl` config into the files that prime-rl's launcher starts its processes from.
 
-Revisions are told apart by their keys, so that a checkout's config splits as its own launcher would split it.
+A checkout's own launcher writes them. Where that cannot be rehearsed, revisions are told apart by their keys.
 """
 
 import json
+import os
+import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
+
+import tomli
 
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.errors.diagnostic import Diagnostic
 from prime_configs.core.errors.formatting import shown, shown_key
-from prime_configs.core.paths import ABSENT, leaves, lookup
+from prime_configs.core.paths import ABSENT, leaves, lookup, with_value
 from prime_configs.core.tables import NONE
+from prime_configs.launch.checks.launcher import Launcher
+from prime_configs.launch.facts import if_known
 from prime_configs.launch.parts import LAUNCHER_KEYS
+from prime_configs.launch.run import Run
 from prime_configs.loading.layers import Document
 from prime_configs.loading.loader import Policy, Report, check, gather, resolve
 from prime_configs.loading.saving.dump import resolved_table, to_toml
 from prime_configs.loading.stack import Stack
 from prime_configs.releases import Release
+from prime_configs.tools.split_folder import PART
 
 Table = dict[str, Any]
 
@@ -34,6 +42,8 @@ class Part(NamedTuple):
 
     def reload_warnings(self, release: Release, file: str) -> Iterator[Diagnostic]:
         """Warns if the text, loaded alone, gives other values: a part's rules then run on what the whole derived."""
+        if self.kind not in (*release.kinds, "env-server"):
+            return
         report = self._reloaded(release)
         if report.config is None:
             reasons = tuple(item.message for item in report.diagnostics if item.severity == "error")
@@ -64,12 +74,38 @@ def split(rl: BaseConfig) -> list[Part]:
         files = [(name, "toml", to_toml(table)) for name, table in _tables(rl, resolved_table, NONE)]
     else:  # The launcher took up JSON together with [run].
         files = [(name, "json", json.dumps(table, indent=2) + "\n") for name, table in values.items()]
+    texts = {f"{name}.{ending}": text for name, ending, text in files}
     return [
-        Part("env-server", f"{name}.{ending}", text, {})
-        if name.startswith("envs/")
-        else Part(name, f"{name}.{ending}", text, values[name])
-        for name, ending, text in files
+        Part("env-server", file, text, {})
+        if file.startswith("envs/")
+        else Part(name := file.partition(".")[0], file, text, values[name])
+        for file, text in (_by_its_launcher(rl, texts) or texts).items()
     ]
+
+
+def _by_its_launcher(rl: BaseConfig, ours: dict[str, str]) -> dict[str, str] | None:
+    """The parts that a checkout's launcher writes. None if it fails, or was not given all keys, such as a plugin's."""
+    launcher = if_known(lambda: Launcher(Run(rl, "rl")))
+    if not launcher or launcher.table != launcher.record.given:
+        return None
+    written, refusal = launcher.rehearsal.written, launcher.rehearsal.refusal
+    trainer = next((path for path in written if re.fullmatch(r"trainer\.\w+", os.path.basename(path))), None)
+    if trainer is None or (refusal and not (refusal.doubt and "jinja2" in refusal.doubt)):
+        return None
+    names = {os.path.relpath(path, os.path.dirname(trainer)).replace(os.sep, "/"): path for path in written}
+    texts = {name: written[path].decode() for name, path in names.items() if re.fullmatch(PART, name)}
+    return {
+        name: _with_nones(text, ours.get(name, "")) if name.endswith(".toml") else text for name, text in texts.items()
+    }
+
+
+def _with_nones(theirs: str, ours: str) -> str:
+    """A launcher's TOML, with each "None" that it left out."""
+    table = before = tomli.loads(theirs)
+    for path, value in leaves(tomli.loads(ours)):
+        if value == NONE and lookup(table, path) is ABSENT and isinstance(lookup(table, path[:-1]), dict):
+            table = with_value(table, path, NONE)
+    return theirs if table is before else to_toml(table)
 
 
 def _as_json(config: BaseConfig) -> Table:

@@ -9,7 +9,7 @@ from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic
 from prime_configs.loading.saving.atomic import replaceable, write_atomically
 
 CHECKSUMS = ".split-checksums"
-_PART = r"(?:trainer|orchestrator|inference|envs/(?:train|eval)/[^/\\\n]+)\.(?:toml|json)"
+PART = r"(?:trainer|orchestrator|inference|envs/(?:train|eval)/[^/\\\n]+)\.(?:toml|json)"
 _OLD_PARTS = ("trainer.toml", "orchestrator.toml", "inference.toml")
 _OLD_HEADER = b"# Written by prime-configs show --split.\n"
 """How the files began before there were checksums."""
@@ -59,7 +59,7 @@ def _recorded_checksums(folder: str) -> dict[str, set[str]]:
         old = {name: _read(os.path.join(folder, name)) for name in _OLD_PARTS}
         return {name: {_checksum(content)} for name, content in old.items() if content.startswith(_OLD_HEADER)}
     recorded: dict[str, set[str]] = {}
-    for checksum, name in re.findall(rf"^(\w+)  ({_PART})\r?$", listing, re.MULTILINE):
+    for checksum, name in re.findall(rf"^(\w+)  ({PART})\r?$", listing, re.MULTILINE):
         recorded.setdefault(name, set()).add(checksum)
     return recorded
 

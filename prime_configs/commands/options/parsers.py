@@ -107,6 +107,14 @@ script is read, never run. Defaults for the options come from
     add("--stdin-filename", metavar="PATH", group=LAYERS, help="check standard input as if it were this file")
 
 
+def _dry_run(parser: Parser) -> None:
+    parser.add_argument("--show", metavar="NAME", help="print one of the files that it would write, such as rl.sbatch")
+    _add_config(parser)
+    parser.epilog = (
+        f"{parser.epilog}\n\nIt runs a checkout's own launcher, so --release has to be one. No file changes."
+    )
+
+
 def _show(parser: Parser) -> None:
     parser.add_argument("--resolved", action="store_true", help="every value, with defaults and derived ones")
     parser.add_argument("--yaml", action="store_true", help="print YAML, as is done anyway in a dialect")
@@ -220,6 +228,7 @@ def _init(parser: Parser) -> None:
 
 PARSERS: dict[str, Callable[[Parser], None]] = {
     "validate": _validate,
+    "dry-run": _dry_run,
     "show": _show,
     "explain": _explain,
     "diff": _diff,

@@ -60,7 +60,7 @@ CODES = {
     ),
     "out-of-range": ("warning", "A number makes no sense, although prime-rl has no bound on it."),
     "mismatch": ("warning", "Settings that have to fit together do not, and prime-rl does not check them."),
-    "fails-at-launch": ("warning", "The config is accepted, and the run then stops as it starts."),
+    "fails-at-launch": ("error, warning", "The config is accepted, and the run then stops as it starts."),
     "out-of-memory": ("warning", "A GPU needs more memory than the card of `--gpu`, or the largest known one, has."),
     "wasted-run": ("warning", "The run starts, but learns little or nothing from the GPU time that it takes."),
     "data-loss": ("warning", "The launcher would delete a folder that holds your work."),

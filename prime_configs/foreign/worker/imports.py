@@ -107,6 +107,8 @@ class Finder:
             return None if self._is_installed(_POSIX_ONLY[package]) else placeholder_spec(name)
         if package in sys.stdlib_module_names or package in _OURS or package in self._setup.needed:
             return None
+        if package.endswith("__mypyc"):  # A compiled package, such as tomli, keeps its code there.
+            return None
         if self._setup.real_imports and not self._is_theirs(package, importer) and self._is_installed(name):
             self._real.add(package)
             return None

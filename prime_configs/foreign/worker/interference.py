@@ -9,6 +9,7 @@ from prime_configs.foreign.answers import Event, SourceLine
 from prime_configs.foreign.classes import causes_of, is_theirs, their_frames
 
 _MOST_EVENTS = 1000
+_CALLERS = ("pydantic.", "prime_configs.foreign.worker.main:call")
 
 events: list[Event] = []
 _disturbed: dict[FrameType, str] = {}
@@ -50,7 +51,7 @@ def doubt_about(error: BaseException) -> str | None:
 
 
 def _running_rule(frame: FrameType | None) -> Iterator[FrameType]:
-    """Their frames, innermost first, up to the validator that pydantic called or the module being imported."""
+    """Their frames, innermost first, up to the function that pydantic or we called, or the module being imported."""
     is_inside = False
     while frame is not None:
         if is_theirs(frame):
@@ -58,6 +59,6 @@ def _running_rule(frame: FrameType | None) -> Iterator[FrameType]:
             yield frame
             if frame.f_code.co_name == "<module>":
                 return
-        elif is_inside and str(frame.f_globals.get("__name__")).startswith("pydantic."):
+        elif is_inside and f"{frame.f_globals.get('__name__')}:{frame.f_code.co_name}".startswith(_CALLERS):
             return
         frame = frame.f_back

@@ -9,6 +9,7 @@ import gc
 import io
 import os
 import pickle
+import pkgutil
 import random
 import sys
 import tempfile
@@ -28,18 +29,25 @@ _LONGEST_PRINT = 2000
 class _GuardedClasses(LocalClasses):
     def __init__(self, setup: Setup, scratch: str, seed: int) -> None:
         super().__init__(lambda cls, table: setup.build(cls, table, scratch))
-        self._setup, self._seed = setup, seed
+        self._setup, self._scratch, self._seed = setup, scratch, seed
         self._random = random.Random()
         os.urandom = random._urandom = self._random.randbytes  # type: ignore[attr-defined]
 
     def number_of(self, name: str) -> int:
         return self.catalogue.number(self._setup.class_named(name))
 
-    def validate(self, number: int, table: dict[str, Any]) -> Outcome:
+    def _start_afresh(self) -> None:
         # With the same random numbers each time, two runs differ only by what was written.
         self._random.seed(self._seed)
         random.seed(self._seed)
         interference.clear()
+
+    def call(self, function: str, *arguments: Any) -> Any:
+        self._start_afresh()
+        return pkgutil.resolve_name(function)(self._setup, self._scratch, *arguments)
+
+    def validate(self, number: int, table: dict[str, Any]) -> Outcome:
+        self._start_afresh()
         printed = io.StringIO()
         with (
             contextlib.redirect_stdout(printed),

@@ -14,6 +14,7 @@ import os
 import pathlib
 import shutil
 import tempfile
+import types
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -203,7 +204,8 @@ def _install() -> None:
     for method, names in methods.items():
         for holder in (os, io, builtins, shutil, *filter(None, keepers)):
             for name in names.split():
-                if callable(real := getattr(holder, name, None)):
+                real = getattr(holder, name, None)
+                if isinstance(real, types.BuiltinFunctionType) or (real and holder not in keepers):
                     wrapper = _redirecting(real, method)
                     setattr(holder, name, staticmethod(wrapper) if holder in keepers else wrapper)
 
@@ -221,7 +223,8 @@ def redirected(scratch: str, emptied: Iterable[str] = ()) -> Iterator[Redirectio
     try:
         files, guard.writable = Redirection(folder), folder
         for path in emptied:
-            files.empty(path)
+            with contextlib.suppress(OSError, ValueError):  # Their code will run into that itself.
+                files.empty(path)
         _active = files
         yield files
     finally:

@@ -5,10 +5,10 @@ import re
 from pathlib import Path
 
 from prime_configs.core.errors.formatting import shown
-from prime_configs.launch.checks.messages import FAILS, WASTED, Warnings, on_keys, warning
+from prime_configs.launch.checks.messages import FAILS, WASTED, Warnings, on_keys, only_if, warning
 from prime_configs.launch.facts import Fact, Part
 from prime_configs.launch.run import Run
-from prime_configs.launch.slurm import hours_of, is_unlimited
+from prime_configs.launch.slurm import directive_problem, directive_words, hours_of, is_unlimited
 
 _READ_BY_THE_SHELL = r"""[\s$`;&|<>()'"\\]"""
 _UNITS = {"d": 24 * 60, "h": 60, "m": 1}
@@ -37,9 +37,14 @@ def _holds(folder: str, path: str) -> bool:
 
 
 def time_is_readable(run: Run) -> Warnings:
-    time = run.job.time
-    text = time.value.strip().strip("'\"")
-    if not text or is_unlimited(text) or run.has_own_job_script:
+    if run.job.time and not run.has_own_job_script:
+        yield from time_warnings(run.job.time)
+
+
+def time_warnings(time: Fact[str]) -> Warnings:
+    directive = f"--time={time.value.strip()}"
+    text = time.value.strip() if directive_problem(directive) else directive_words(directive)[0].partition("=")[2]
+    if not text or is_unlimited(text):
         return
     if hours_of(text) is None:
         hint = f"write {shown(meant)}" if (meant := _in_slurm_form(text)) else 'write it as "HH:MM:SS" or "D-HH:MM:SS"'
@@ -71,7 +76,7 @@ def paths_survive_the_script(run: Run) -> Warnings:
     if job.slurm.get() is None or run.has_own_job_script:
         return
     # The working folder may be another where the run is launched, so its own name is not judged.
-    for fact in (job.output_dir, job.run_dir, job.project_dir):
+    for fact in (job.output_dir, job.project_dir):
         path = f"{fact.get_if_known() or ''}/".removeprefix(f"{Path.cwd().as_posix()}/")
         hint = "write a plain path, in full"
         if path.startswith("~") and fact is not job.project_dir:
@@ -86,11 +91,24 @@ def directives_are_one_word(run: Run) -> Warnings:
     job = run.job
     for fact in (job.job_name, job.partition, job.account, job.nodelist, job.excluded_nodes):
         text = (fact.get_if_known() or "").strip()
-        if len(text.split()) > 1 and text[0] not in "'\"" and not run.has_own_job_script:
-            joined = re.sub(r"\s+", "-", re.sub(r",\s+", ",", text))
-            message = "the job script has this value without quotes, so sbatch stops at its second word"
-            if not text.split()[1].startswith("-"):  # That is a way to pass sbatch another option.
-                yield warning(FAILS, message, fact, hint=f"write {shown(joined)}")
+        if (problem := directive_problem(f"--option={text}")) and not run.has_own_job_script:
+            message = f"the job script has this value without quotes, so {problem}"
+            yield warning(FAILS, message, fact, hint=f"write {shown(as_one_word(text))}")
+
+
+def as_one_word(text: str) -> str:
+    return re.sub(r"[^\w.,/=:@+\[\]]+", "-", re.sub(r"""['"]|(?<=,)\s+""", "", text)).strip("-")
+
+
+def resumed_run_has_a_name(run: Run) -> Warnings:
+    job = run.job
+    if job.resume.get() is None or not job.run_name.key or job.at("resume.dir") or job.checkpoint_dir:
+        return
+    if not (job.run_name.is_written or job.run_dir.is_written):
+        code, outcome = (FAILS, "lacks that step") if job.at("resume.step") else (WASTED, "starts from scratch")
+        message = f"without {job.run_name.key}, each launch gets a new folder, so this one {outcome}"
+        hint = f"set {job.run_name.key} to the name of the run to resume"
+        yield warning(code, message, job.resume, hint=hint)
 
 
 def sources_can_name_a_file(run: Run) -> Warnings:
@@ -109,12 +127,16 @@ def mooncake_has_its_store(run: Run) -> Warnings:
 
 
 CAUTIONS = (project_dir_is_spelt_out,)
-CHECKS = (
-    project_dir_is_spelt_out,
-    cleaning_spares_the_work,
+_IN_PLACE_OF_A_REHEARSAL = (
     time_is_readable,
     paths_survive_the_script,
     directives_are_one_word,
     sources_can_name_a_file,
     mooncake_has_its_store,
+)
+CHECKS = (
+    project_dir_is_spelt_out,
+    cleaning_spares_the_work,
+    resumed_run_has_a_name,
+    *(only_if(lambda run: run.is_built_in, check) for check in _IN_PLACE_OF_A_REHEARSAL),
 )

@@ -12,17 +12,15 @@ from prime_configs.core.tables import Table
 from prime_configs.launch.any_run import AnyRun, GpuName, ModelConfigPath
 from prime_configs.launch.checks import agreement, card, job, learning, lora, model, server, sources, trainer, vllm
 from prime_configs.launch.checks.cautions import CAUTIONS, messages_of
+from prime_configs.launch.checks.launcher import launcher_takes_it
 from prime_configs.launch.checks.messages import Check
 from prime_configs.launch.checks.roles import ROLE_CHECKS
 from prime_configs.launch.run import Run
 from prime_configs.loading.locate import in_reading_order, locate
 from prime_configs.loading.stack import Stack
 
-CHECKS: tuple[Check, ...] = tuple(
-    check
-    for module in (trainer, server, vllm, model, sources, learning, lora, agreement, job, card)
-    for check in module.CHECKS
-)
+_MODULES = (trainer, server, vllm, model, sources, learning, lora, agreement, job, card)
+CHECKS: tuple[Check, ...] = (*(check for module in _MODULES for check in module.CHECKS), launcher_takes_it)
 
 
 def check_launch(
@@ -42,6 +40,10 @@ def check_launch(
 def warnings_of(run: AnyRun, stack: Stack | None = None, *, with_cautions: bool = False) -> tuple[Diagnostic, ...]:
     """What the checks find, located in `stack`, which is by default the one that the config came from."""
     checks: Any = ROLE_CHECKS if not isinstance(run, Run) else (*CAUTIONS, *CHECKS) if with_cautions else CHECKS
+    return found_by(checks, run, stack)
+
+
+def found_by(checks: Any, run: AnyRun, stack: Stack | None) -> tuple[Diagnostic, ...]:
     if not (messages := messages_of(run, checks)):
         return ()
     config, trace = run.config, trace_of(run.config)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from prime_configs.core.config import BaseConfig
 
 _LAUNCH = "launch"
+_REHEARSE = "prime_configs.stacks.prime_rl.launcher:rehearse"
 _RENAMED = {"evals": "eval", "env-server": "env-worker-pool"}
 
 
@@ -104,7 +105,10 @@ class Checkout(SourceTree):
         if kind not in self._schemas:
             number = self._number_of(self.tree.kinds[kind].cls)
             plugins = Plugins(self.tree, self._plugins, self._sites, self.worker, self.mirrors)
-            self._schemas[kind] = self.mirrors.subclass(number, **root_attributes(kind, self, plugins, self.worker))
+            script = str(self.tree.scripts.get(kind, f"prime_rl.entrypoints.{kind}:main"))
+            rehearse = functools.partial(self.worker.call, _REHEARSE, kind, self.tree.kinds[kind].cls, script)
+            attributes = root_attributes(kind, self, plugins, self.worker) | {"__rehearse__": staticmethod(rehearse)}
+            self._schemas[kind] = self.mirrors.subclass(number, **attributes)
         return self._schemas[kind]
 
     def _refuse_if_incomplete(self) -> None:

@@ -28,6 +28,8 @@ class CheckoutSetup(Setup):
     requires_python: str = ""
 
     def is_part_of_it(self, package: str, importer: str) -> bool:
+        if importer.partition(".")[0] == "jinja2":  # It is real only where a launcher needs it.
+            return True
         if package in _PART_OF_PRIME_RL or importer.partition(".")[0] in _PART_OF_PRIME_RL:
             return package in _PART_OF_PRIME_RL
 
@@ -48,13 +50,14 @@ class CheckoutSetup(Setup):
                 return found
         return None
 
+    def loader_of(self, cls: type) -> Any:
+        return _loader(*dict(self.loaders).get(cls.__name__, self.loaders[0][1]).split(":"))
+
     def build(self, cls: type, table: dict[str, Any], scratch: str) -> Any:
         """Load a table with prime-rl's own loader, which applies aliases and more, from a file as a user would."""
         from prime_configs.foreign.worker import guard
 
-        loaders = dict(self.loaders)
-        module, _, name = loaders.get(cls.__name__, self.loaders[0][1]).partition(":")
-        load = _loader(module, name)
+        load = self.loader_of(cls)
         with guard.lifted():
             arguments = ["@", _write(table, scratch)]
         try:

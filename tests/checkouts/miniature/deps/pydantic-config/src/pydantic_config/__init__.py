@@ -1,5 +1,6 @@
 import json
 
+import tomli
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 
@@ -17,8 +18,8 @@ class BaseConfig(BaseModel):
 
 
 def cli(cls, *, args):
-    with open(args[1]) as file:
-        table = json.load(file)
+    with open(args[1], "rb") as file:
+        table = tomli.load(file) if args[1].endswith(".toml") else json.load(file)
     table.pop("ignored_by_the_loader", None)
     try:
         return cls.model_validate(table)

@@ -73,6 +73,7 @@ class Job(BaseConfig):
     run: Run = Field(default_factory=Run)
     output_dir: Path = output_dir()
     clean: bool = False
+    dry_run: bool = False
     resume: Resume | None = None
     monitors: Monitors = Monitors()
     env_vars: dict[str, str] = {}

@@ -65,6 +65,18 @@ class DeploymentConfig(BaseConfig):
     num_infer_gpus: int = 1
 
 
+class CheckpointConfig(BaseConfig):
+    output_dir: Path | None = None
+    resume_step: int | None = None
+
+
+class SlurmConfig(BaseConfig):
+    job_name: str = "job"
+    time: str | None = None
+    template_path: Path = Path(__file__).parents[5] / "src/prime_rl/templates/rl.sbatch.j2"
+    pre_run_command: str = ""
+
+
 class RLConfig(BaseConfig):
     trainer: TrainerConfig
     orchestrator: OrchestratorConfig
@@ -73,6 +85,12 @@ class RLConfig(BaseConfig):
     max_steps: int | None = None
     name: str | None = None
     template: Path = Path(__file__).with_name("job.sbatch")
+    output_dir: Path = Path("outputs")
+    clean_output_dir: bool = False
+    ckpt: CheckpointConfig | None = None
+    slurm: SlurmConfig | None = None
+    env_vars: dict[str, str] = {}
+    dry_run: bool = False
 
     @model_validator(mode="before")
     @classmethod
