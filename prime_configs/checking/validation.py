@@ -1,5 +1,6 @@
 """The whole check: finds the launches that words name, and gives each its verdict and its warnings."""
 
+import functools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -14,7 +15,8 @@ from prime_configs.checking.run_checks import with_run_checked
 from prime_configs.checking.settings import YIELDING_OPTIONS, with_options
 from prime_configs.checking.verdict import Verdict
 from prime_configs.checking.workspace import Workspace
-from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic, NotChecked
+from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic, Edit, NotChecked, with_edits
+from prime_configs.core.errors.hints import replacements_in
 from prime_configs.core.schema.key_lookup import find_targets
 from prime_configs.loading.formats.unsaved import is_file
 from prime_configs.loading.markers import is_marked_partial
@@ -54,12 +56,23 @@ class Validation:
         verdict = self.judge.as_shown(verdict, line)._replace(
             not_checked=tuple(dict.fromkeys(left_out)), place=shell.place if shell and shell.script.file else None
         )
+        if verdict.diagnostics:
+            find = functools.partial(self._edits, verdict, line)
+            verdict = verdict._replace(diagnostics=tuple(with_edits(item, find) for item in verdict.diagnostics))
         has_warnings = any(item.severity == "warning" for item in verdict.diagnostics)
         for option, fails in (("strict", has_warnings), ("complete", verdict.not_checked)):
             is_on = getattr(project if getattr(settings, option) is None else settings, option)
             if verdict.ok and is_on and fails:
                 return verdict._replace(ok=False, failed_under=f"--{option}")
         return verdict
+
+    def _edits(self, verdict: Verdict, line: LaunchLine, item: Diagnostic) -> tuple[Edit, ...]:
+        if not replacements_in(item.hint):
+            return ()
+
+        from prime_configs.checking.edits import edits_of
+
+        return tuple(edits_of(item, verdict, line.shell))
 
     def _found_in(self, words: Sequence[str]) -> Iterable[LaunchLine | Diagnostic]:
         workspace, settings = self._workspace, self._workspace.settings

@@ -120,3 +120,14 @@ def with_value(holder: Any, path: KeyPath, value: Any) -> Any:
 def shared_depth(one: KeyPath, other: KeyPath) -> int:
     """How many parts the two paths start with in common."""
     return max(depth for depth in range(min(len(one), len(other)) + 1) if one[:depth] == other[:depth])
+
+
+def same(left: Any, right: Any) -> bool:
+    """Equality as TOML sees it: `true` is not 1, and `nan` is itself."""
+    if isinstance(left, dict) and isinstance(right, dict):
+        return left.keys() == right.keys() and all(same(inner, right[key]) for key, inner in left.items())
+    if isinstance(left, list) and isinstance(right, list):
+        return len(left) == len(right) and all(map(same, left, right))
+    if isinstance(left, bool) != isinstance(right, bool):
+        return False
+    return bool(left == right or (left != left and right != right))

@@ -73,7 +73,7 @@ class Document:
         return cls(file.text, language or language_of(file.text), path, file.encoding if file.byte_order_mark else None)
 
     def location(self, path: KeyPath, at_value: bool) -> Location:
-        spans = next(filter(None, (self._key_spans.get(path[:depth]) for depth in range(len(path), 0, -1))), None)
+        spans = next(filter(None, (self.key_spans.get(path[:depth]) for depth in range(len(path), 0, -1))), None)
         if spans is None:
             return Location(self.file)
         return self._lines.location(spans.value if at_value else spans.key)
@@ -82,7 +82,7 @@ class Document:
         return cast(Format, importlib.import_module(f"prime_configs.loading.formats.{self.language}"))
 
     @functools.cached_property
-    def _key_spans(self) -> dict[KeyPath, KeySpans]:
+    def key_spans(self) -> dict[KeyPath, KeySpans]:
         return self._format().key_spans(self.text)
 
     @functools.cached_property

@@ -9,6 +9,7 @@ from prime_configs.core.errors.diagnostic import Diagnostic
 from prime_configs.core.errors.finding import MOST_MENTIONS, Finding, Mention
 from prime_configs.core.errors.fix import Fix
 from prime_configs.core.errors.formatting import listed, shown_key
+from prime_configs.core.errors.hints import Replacement, offering, replacements_in
 from prime_configs.core.errors.secrets import KnownSecrets
 from prime_configs.core.paths import KeyPath, pattern_of, starts_with
 from prime_configs.core.schema.key_lookup import find_targets
@@ -25,7 +26,10 @@ def locate(finding: Finding, stack: Stack) -> Diagnostic:
 
     def hint() -> str | None:
         text = finding.worded_hint() if finding.hint or not fix else fix.hint(location.file, new_flag)
-        return text and secrets.mask(text)
+        offers = [one.written_at(finding.path, (m.path for m in finding.mentions)) for one in replacements_in(text)]
+        if finding.fix and finding.fix.same_value:
+            offers.append(Replacement(finding.path, finding.fix.new_key, safe=True))
+        return text and offering(secrets.mask(text), offers)
 
     deferred: dict[str, Any] = {
         "hint": hint,
@@ -54,7 +58,10 @@ def without_secrets(item: Diagnostic, secrets: KnownSecrets) -> Diagnostic:
     if not secrets.texts:
         return item
     mask = secrets.mask
-    hint, origin = item.hint and mask(item.hint), item.origin and mask(item.origin)
+    hint, origin = (
+        item.hint and offering(mask(item.hint), replacements_in(item.hint)),
+        item.origin and mask(item.origin),
+    )
     return replace(item, message=mask(item.message), hint=hint, origin=origin, related=tuple(map(mask, item.related)))
 
 

@@ -62,11 +62,11 @@ class Lines:
         end = min(span.end, len(self._text))
         while end > span.start and self._text[end - 1] in "\r\n":
             end -= 1
-        line, column = self._position(span.start)
+        line, column = self.position(span.start)
         excerpt = functools.partial(self._excerpt, span, line)
-        return Location(self._file, line, column, None, excerpt, *self._position(max(end, span.start)))
+        return Location(self._file, line, column, None, excerpt, *self.position(max(end, span.start)))
 
-    def _position(self, offset: int) -> tuple[int, int]:
+    def position(self, offset: int) -> tuple[int, int]:
         line = bisect.bisect_right(self._starts, offset)
         return line, offset - self._starts[line - 1] + 1
 

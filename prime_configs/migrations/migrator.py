@@ -9,7 +9,7 @@ from prime_configs.core.engine.resolve import resolve_table
 from prime_configs.core.errors.diagnostic import Diagnostic
 from prime_configs.core.errors.finding import Finding
 from prime_configs.core.errors.formatting import listed, shown_key
-from prime_configs.core.paths import ABSENT, KeyPath, leaves, lookup, starts_with, with_value
+from prime_configs.core.paths import ABSENT, KeyPath, leaves, lookup, same, starts_with, with_value
 from prime_configs.core.tables import plain
 from prime_configs.loading.layers import Document, Layer
 from prime_configs.loading.locate import in_reading_order, locate
@@ -23,7 +23,7 @@ from prime_configs.migrations.shared_overlay import SharedOverlay
 from prime_configs.migrations.texts import file_text, flags_text
 from prime_configs.migrations.wholeness import looks_whole, what_is_lacking
 from prime_configs.releases import KINDS, RELEASES
-from prime_configs.releases.history.draft import Draft, WrittenFor, same
+from prime_configs.releases.history.draft import Draft, WrittenFor
 from prime_configs.releases.history.keys import DraftKey
 from prime_configs.releases.history.revisions import Revision, number
 from prime_configs.releases.history.versions import apply_steps, steps_between

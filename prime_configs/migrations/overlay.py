@@ -6,12 +6,12 @@ from typing import Any
 from prime_configs.core.engine.resolve import resolve_table
 from prime_configs.core.errors.finding import Finding
 from prime_configs.core.errors.formatting import shown_key
-from prime_configs.core.paths import ABSENT, KeyPath, leaves, lookup, shared_depth, with_value
+from prime_configs.core.paths import ABSENT, KeyPath, leaves, lookup, same, shared_depth, with_value
 from prime_configs.core.schema.key_lookup import find_targets
 from prime_configs.core.tables import NONE, Table, plain
 from prime_configs.loading.layers import Layer
 from prime_configs.loading.stack import Stack
-from prime_configs.releases.history.draft import Draft, described, same
+from prime_configs.releases.history.draft import Draft, described
 from prime_configs.releases.history.keys import DraftKey
 
 

@@ -7,9 +7,9 @@ from typing import Any
 from prime_configs.core.engine.resolve import resolve_table
 from prime_configs.core.errors.finding import Finding, Mention
 from prime_configs.core.errors.formatting import shown, shown_key
-from prime_configs.core.paths import ABSENT, KeyPath, as_path, leaves, lookup
+from prime_configs.core.paths import ABSENT, KeyPath, as_path, leaves, lookup, same
 from prime_configs.core.tables import plain
-from prime_configs.releases.history.draft import Change, Draft, KeyId, described, same
+from prime_configs.releases.history.draft import Change, Draft, KeyId, described
 from prime_configs.releases.history.keys import DraftKey
 from prime_configs.releases.history.messages import OLD_KEY
 from prime_configs.releases.history.versions import steps_between

@@ -11,10 +11,9 @@ from typing import Any
 
 from prime_configs.core.errors.finding import Finding
 from prime_configs.core.errors.formatting import shown_key, some_of
-from prime_configs.core.paths import ABSENT, KeyPath, as_path, dotted, leaves, lookup, with_value
+from prime_configs.core.paths import ABSENT, KeyPath, as_path, dotted, leaves, lookup, same, with_value
 from prime_configs.loading.layers import Layer
 from prime_configs.loading.markers import base_files
-from prime_configs.releases.history.draft import same
 
 _FITTED = re.compile(r"(?m)^# migrate fitted these keys to (.+?): (.+?)\r?$")
 _TWO_WAYS = (

@@ -8,11 +8,11 @@ from typing import Any
 
 import tomli
 
-from prime_configs.core.paths import ABSENT, KeyPath, dotted, lookup, starts_with
+from prime_configs.core.paths import ABSENT, KeyPath, dotted, lookup, same, starts_with
 from prime_configs.loading.layers import Document
-from prime_configs.migrations.toml_edit.editor import edit
-from prime_configs.migrations.toml_edit.tree import comments_of
-from prime_configs.releases.history.draft import Draft, same
+from prime_configs.loading.toml_edit.editor import edit
+from prime_configs.loading.toml_edit.tree import comments_of
+from prime_configs.releases.history.draft import Draft
 
 
 def file_text(document: Document, at: KeyPath, table: dict[str, Any], draft: Draft) -> str | None:

@@ -4,13 +4,13 @@ import functools
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from prime_configs.core.paths import ABSENT, KeyPath, as_path, leaves, lookup, matches, pattern_of
+from prime_configs.core.paths import ABSENT, KeyPath, as_path, leaves, lookup, matches, pattern_of, same
 from prime_configs.core.schema.fields import walk_keys
 from prime_configs.core.schema.key_lookup import find_targets
 from prime_configs.core.schema.section import Section
 from prime_configs.core.tables import NONE
 from prime_configs.releases import NEWEST
-from prime_configs.releases.history.draft import Draft, same
+from prime_configs.releases.history.draft import Draft
 from prime_configs.releases.history.keys import DraftKey
 from prime_configs.releases.history.revisions import VERSIONS, Milestone, Revision, revision_of
 from prime_configs.releases.history.steps import Move

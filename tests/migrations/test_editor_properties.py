@@ -9,10 +9,10 @@ import tomli
 from migrations.corpus import ALL_EXAMPLES
 from migrations.spelling import spell
 
-from prime_configs.core.paths import leaves
-from prime_configs.migrations.toml_edit.editor import edit
-from prime_configs.migrations.toml_edit.tree import comments_of
-from prime_configs.releases.history.draft import Draft, same
+from prime_configs.core.paths import leaves, same
+from prime_configs.loading.toml_edit.editor import edit
+from prime_configs.loading.toml_edit.tree import comments_of
+from prime_configs.releases.history.draft import Draft
 from prime_configs.releases.history.keys import DraftKey
 from prime_configs.releases.history.revisions import revision_of
 from prime_configs.releases.history.versions import apply_steps

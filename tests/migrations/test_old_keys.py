@@ -7,11 +7,10 @@ import tomli
 from migrations.corpus import ALL_EXAMPLES, EXAMPLES
 
 from prime_configs import check, migrate, schema_for
-from prime_configs.core.paths import leaves, lookup
+from prime_configs.core.paths import leaves, lookup, same
 from prime_configs.core.tables import plain
 from prime_configs.loading.saving.toml_writer import write_toml
 from prime_configs.releases import RELEASES
-from prime_configs.releases.history.draft import same
 from prime_configs.releases.history.revisions import Revision, revision_of
 from prime_configs.releases.history.versions import TABLES, apply_steps, defaults_between, steps_to, table_of
 

@@ -105,7 +105,8 @@ class ScriptLaunch:
         """The note that says why it cannot be followed, if it cannot."""
         self.notes: list[Diagnostic] = []
         self._command, self._made = command, made
-        self._sources: list[Word] = []
+        self.sources: list[Word] = []
+        """How each of `words` is written in the script."""
         self._defaults: set[str | None] = {None}
         if words is None:
             self.skip("what this command runs cannot be told", command.words[0])
@@ -139,7 +140,7 @@ class ScriptLaunch:
         if item.file is None:
             source = self._source_of(origin)
         elif item.code == "unreadable-file" and item.file in self.words:
-            source = self._sources[self.words.index(item.file)]
+            source = self.sources[self.words.index(item.file)]
             item = replace(item, message=f"{item.file}: {item.message}")
         else:
             return item
@@ -165,7 +166,7 @@ class ScriptLaunch:
             elif UNKNOWN not in text:
                 self._add(text, word)
             elif is_value:
-                self._add_unknown(f"{self.words.pop()}=", self._sources.pop(), word)
+                self._add_unknown(f"{self.words.pop()}=", self.sources.pop(), word)
             elif flag := re.match(r"\+*[\w.-]+=", text):
                 self._add_unknown(flag[0], word, word)
             else:
@@ -183,9 +184,9 @@ class ScriptLaunch:
             return
         self.lacks_files = True
         if not prefix:
-            del self.words[-1], self._sources[-1]
+            del self.words[-1], self.sources[-1]
         if self.words and _awaits_value(self.words[-1]):
-            del self.words[-1], self._sources[-1]  # The section that the file was for.
+            del self.words[-1], self.sources[-1]  # The section that the file was for.
         if UNKNOWN in name:
             self._note(word, "this file is not checked", name.replace(UNKNOWN, self._unknown_in(word), 1))
         else:
@@ -212,7 +213,7 @@ class ScriptLaunch:
 
     def _add(self, text: str, source: Word) -> None:
         self.words.append(text)
-        self._sources.append(source)
+        self.sources.append(source)
 
     def _add_unknown(self, flag: str, source: Word, value: Word, quote: str = "") -> None:
         """Add a flag whose value only the shell knows. Its key is still checked, and its section switched on."""
@@ -271,7 +272,7 @@ class ScriptLaunch:
     @functools.cached_property
     def _by_label(self) -> dict[str, Word]:
         found = {}
-        for start, source in enumerate(self._sources):
+        for start, source in enumerate(self.sources):
             values = takewhile(
                 lambda word: not re.match(r"--|[+~]*[\w.-]+=", word), self.words[start + 1 : start + _LONGEST_FLAG]
             )

@@ -1,6 +1,6 @@
 """What users are told: diagnostics, and the error and warning that carry them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -10,6 +10,29 @@ from prime_configs.core.errors.formatting import printable
 Severity = Literal["error", "warning", "note"]
 
 MOST_PRINTED = 50
+
+
+class Change(NamedTuple):
+    """A part of a file, and the text that takes its place. It is counted as a diagnostic's range is."""
+
+    file: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    text: str
+
+
+class Edit(NamedTuple):
+    """One way to mend a problem. Its changes go together, and all refer to the text before any of them."""
+
+    title: str
+    safe: bool
+    """It can be applied without asking. Any other is a choice for a person."""
+    changes: tuple[Change, ...]
+
+    def as_json(self) -> dict[str, Any]:
+        return self._asdict() | {"changes": [change._asdict() for change in self.changes]}
 
 
 @dataclass(frozen=True)
@@ -38,6 +61,8 @@ class Diagnostic:
     """The column after the last character, counted from 1. Both ends are None wherever `column` is."""
     unchecked: str | None = field(default=None, repr=False, compare=False)
     """If it says that something went unchecked, a few words for that thing. The result lists it in `not_checked`."""
+    edits: tuple[Edit, ...] = field(default=(), repr=False, compare=False)
+    """The ways to mend it, of which at most one is to be applied. Only `validate` and a `Checker` give them."""
 
     @property
     def place(self) -> str | None:
@@ -58,7 +83,8 @@ class Diagnostic:
         return "\n".join(map(printable, lines))
 
     def as_json(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in vars(self) if name not in ("excerpt", "fix", "unchecked")}
+        plain = {name: getattr(self, name) for name in vars(self) if name not in ("excerpt", "fix", "unchecked")}
+        return plain | {"edits": [edit.as_json() for edit in self.edits]}
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in vars(self)}
@@ -75,9 +101,14 @@ def _deferrable(name: str) -> property:
     return property(read, lambda item, given: vars(item).update({name: given}))
 
 
-# These two cost the most, and of thousands of diagnostics only the first are printed.
-for _name in ("hint", "excerpt"):
+# These cost the most, and of thousands of diagnostics only the first are printed.
+for _name in ("hint", "excerpt", "edits"):
     setattr(Diagnostic, _name, _deferrable(_name))
+
+
+def with_edits(item: Diagnostic, find: Callable[[Diagnostic], tuple[Edit, ...]]) -> Diagnostic:
+    """A copy whose edits are found when they are first read. Unlike `replace`, it works out no other field."""
+    return Diagnostic(**vars(item) | {"edits": lambda: find(item)})
 
 
 class NotChecked(NamedTuple):

@@ -2,6 +2,7 @@
 
 import difflib
 import functools
+import re
 from collections.abc import Sequence
 
 
@@ -28,6 +29,31 @@ class Vocabulary:
 
 
 vocabulary_of = functools.lru_cache(maxsize=64)(Vocabulary)
+
+
+def is_slip(typed: str, name: str, *, is_key: bool) -> bool:
+    """Whether `typed` can only be `name` mistyped: in its case or separators, or by one letter of one word.
+
+    Names that mean different things are often as close as that, so it leaves out how they usually differ: in a number,
+    at the start of a word (`float16`, `bfloat16`), or by a letter of a short word (`top_k`, `top_p`; `adam`, `adamw`).
+    """
+    if re.findall(r"\d+", typed) != re.findall(r"\d+", name):
+        return False
+    if _squeezed(typed) == _squeezed(name):
+        return True
+    left, right = (re.findall(r"[^\W\d_]+", text.lower()) for text in (typed, name))
+    differing = [pair for pair in zip(left, right, strict=False) if pair[0] != pair[1]]
+    if len(left) != len(right) or len(differing) != 1:
+        return False
+    short, long = sorted(differing[0], key=len)
+    at = next((at for at, letter in enumerate(short) if letter != long[at]), len(short))
+    if len(short) == len(long):
+        is_swap = short == long[:at] + long[at : at + 2][::-1] + long[at + 2 :]
+        return len(short) >= 3 if is_swap else len(short) >= 5 and at > 0 and short[at + 1 :] == long[at + 1 :]
+    if at == 0 or short != long[:at] + long[at + 1 :]:
+        return False
+    is_doubled = long[at] == long[at - 1] and (at > 1 or len(short) > 2)
+    return is_doubled or len(short) >= (3 if is_key else 4 if at < len(short) else 5)
 
 
 def _squeezed(text: str) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from prime_configs.core.errors.formatting import listed, nearest, shown, shown_key
+from prime_configs.core.errors.hints import did_you_mean, one_of
 from prime_configs.core.paths import ABSENT, KeyPath, as_path, leaves, pattern_of, starts_with
 from prime_configs.core.schema.fields import fields_of, walk_keys
 from prime_configs.core.schema.key_lookup import declared_at
@@ -34,19 +35,21 @@ def key_hint(
     synonyms = synonym_paths(root, path)
     candidates = _nearest_paths([*synonyms, *_namesakes(root, name.replace("-", "_"), above)], above)
     if translated := [candidate for candidate in candidates if pattern_of(candidate) in synonyms]:
-        return f"the key for that is {_first_of_each_name(translated)}", translated[0]
+        return one_of("the key for that is {}", path, _first_of_each_name(translated)), translated[0]
     if close := nearest(name, spellings, 0.85 if candidates else 0.65 if len(name) < 4 else 0.7):
-        return f"did you mean {shown_key(spellings[close])}?", above + spellings[close]
+        # A key that the schema has elsewhere may be misplaced, not misspelt.
+        meant, text = above + spellings[close], f"did you mean {shown_key(spellings[close])}?"
+        return did_you_mean(path, meant, () if candidates else spellings, text), meant
     is_another_tools = isinstance(value, dict) and any(f"{name}.{key}" in root.__synonyms__() for key in value)
     if candidates and not is_another_tools:
-        return f"it belongs at {listed(map(shown_key, candidates))}", candidates[0]
+        return one_of("it belongs at {}", path, candidates), candidates[0]
     close = None if is_another_tools else nearest(name, _paths_by_name(root), 0.85)
     if close and (candidates := _nearest_paths(_namesakes(root, close, above), above)):
-        return f"did you mean {listed(map(shown_key, candidates))}?", candidates[0]
+        return one_of("did you mean {}?", path, candidates), candidates[0]
     for inner, _ in islice(leaves(value, (name,)), _MOST_LISTED_KEYS):
         # Another tool's section, such as verl's `actor_rollout_ref`, may hold its words.
         if len(inner) > 1 and (candidates := _nearest_paths(synonym_paths(root, inner), above)):
-            return f"the key for {shown_key(inner)} is {_first_of_each_name(candidates)}", None
+            return f"the key for {shown_key(inner)} is {listed(map(shown_key, _first_of_each_name(candidates)))}", None
     return "; ".join(filter(None, (keys_here(section), root.__fallback_hint__()))) or None, None
 
 
@@ -58,9 +61,9 @@ def synonym_paths(root: type[Section], path: KeyPath) -> list[KeyPath]:
     return list(dict.fromkeys(known for end, known in namesakes if ("^", *known)[-len(end) :] == end))
 
 
-def _first_of_each_name(paths: list[KeyPath]) -> str:
+def _first_of_each_name(paths: list[KeyPath]) -> list[KeyPath]:
     first = {path[-1]: path for path in reversed(paths)}
-    return listed(shown_key(path) for path in paths if first[path[-1]] == path)
+    return [path for path in paths if first[path[-1]] == path]
 
 
 def keys_here(section: type[Section] | None) -> str | None:
@@ -120,7 +123,7 @@ def choice_hint(value: Any, choices: list[Any]) -> str | None:
         return None
     words = [str(choice) for choice in choices]
     close = nearest(value, words, 0.6) or next((word for word in words if value.lower() in word.lower()), None)
-    return f"did you mean {shown(close)}?" if close else None
+    return did_you_mean(value, close, words) if close else None
 
 
 @functools.lru_cache(maxsize=1024)

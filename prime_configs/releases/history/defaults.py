@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
-from prime_configs.core.paths import ABSENT
+from prime_configs.core.paths import ABSENT, same
 from prime_configs.core.tables import NONE
-from prime_configs.releases.history.draft import Draft, same
+from prime_configs.releases.history.draft import Draft
 from prime_configs.releases.history.keys import DraftKey
 from prime_configs.releases.history.revisions import Milestone, Revision
 from prime_configs.releases.history.scopes import Scope

@@ -141,17 +141,6 @@ class Draft:
                 yield from self._destinations(value[part], (*path, part), inner)
 
 
-def same(left: Any, right: Any) -> bool:
-    """Equality as TOML sees it: `true` is not 1, and `nan` is itself."""
-    if isinstance(left, dict) and isinstance(right, dict):
-        return left.keys() == right.keys() and all(same(inner, right[key]) for key, inner in left.items())
-    if isinstance(left, list) and isinstance(right, list):
-        return len(left) == len(right) and all(map(same, left, right))
-    if isinstance(left, bool) != isinstance(right, bool):
-        return False
-    return bool(left == right or (left != left and right != right))
-
-
 def described(path: KeyPath, value: Any) -> str:
     """`key = value`, or just the key where that is a table, a list of them or nothing."""
     first = value[0] if isinstance(value, list) and value else value

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from prime_configs.core.errors.finding import Finding
-from prime_configs.core.paths import ABSENT, KeyPath, as_path, leaves, lookup
+from prime_configs.core.paths import ABSENT, KeyPath, as_path, leaves, lookup, same
 from prime_configs.core.tables import NONE, Table, origin_of, plain, tracked
-from prime_configs.releases.history.draft import Change, Draft, KeyId, Question, described, same
+from prime_configs.releases.history.draft import Change, Draft, KeyId, Question, described
 from prime_configs.releases.history.revisions import Milestone
 from prime_configs.releases.history.scopes import Scope
 

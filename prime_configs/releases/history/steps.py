@@ -7,10 +7,10 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from prime_configs.core.errors.formatting import listed, shown
-from prime_configs.core.paths import ABSENT
+from prime_configs.core.paths import ABSENT, same
 from prime_configs.core.schema.shapes import Shape
 from prime_configs.core.tables import NONE
-from prime_configs.releases.history.draft import Draft, same
+from prime_configs.releases.history.draft import Draft
 from prime_configs.releases.history.keys import DraftKey
 from prime_configs.releases.history.revisions import Milestone, Revision
 from prime_configs.releases.history.scopes import Scope

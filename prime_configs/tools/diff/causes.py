@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from prime_configs.core.paths import ABSENT, KeyPath, lookup
-from prime_configs.releases.history.draft import same
+from prime_configs.core.paths import ABSENT, KeyPath, lookup, same
 from prime_configs.tools.config_values import plain_values
 from prime_configs.tools.diff.pairs import Pair, Pairing
 from prime_configs.tools.explain.history import History, Moment

@@ -4,8 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from prime_configs.core.config import BaseConfig
-from prime_configs.core.paths import ABSENT
-from prime_configs.releases.history.draft import same
+from prime_configs.core.paths import ABSENT, same
 from prime_configs.tools.diff.causes import Causes
 from prime_configs.tools.diff.pairs import Pair, Pairing
 from prime_configs.tools.explain.history import Moment

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from prime_configs.core.config import BaseConfig
-from prime_configs.core.paths import ABSENT, KeyPath, child, dotted, has_tables, leaves, lookup
+from prime_configs.core.paths import ABSENT, KeyPath, child, dotted, has_tables, leaves, lookup, same
 from prime_configs.core.provenance import given, own_tags
 from prime_configs.core.schema.shapes import is_section
 from prime_configs.core.tables import NONE
 from prime_configs.releases import KINDS
 from prime_configs.releases.history.defaults import ChangedDefault
-from prime_configs.releases.history.draft import Draft, WrittenFor, same
+from prime_configs.releases.history.draft import Draft, WrittenFor
 from prime_configs.releases.history.revisions import Revision, revision_of
 from prime_configs.releases.history.steps import Rewrite
 from prime_configs.releases.history.versions import apply_steps, defaults_between, steps_between

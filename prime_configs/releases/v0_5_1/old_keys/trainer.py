@@ -1,7 +1,7 @@
 """Old keys of the trainer's model and loss, and of the teacher that the loss used to bring in."""
 
+from prime_configs.core.paths import same
 from prime_configs.core.tables import NONE
-from prime_configs.releases.history.draft import same
 from prime_configs.releases.history.keys import DraftKey
 from prime_configs.releases.history.milestones import IPO_LOSS
 from prime_configs.releases.history.scopes import ORCHESTRATOR, SFT, TRAINER

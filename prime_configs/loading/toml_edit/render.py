@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from prime_configs.migrations.toml_edit.tree import Container, Statement, comments_in
+from prime_configs.loading.toml_edit.tree import Container, Statement, comments_in
 
 _BRACKETS = {"table": "{}", "list": "[]"}
 _LEADING_BLANK_LINES = re.compile(r"(?:[ \t]*\r?\n)*")

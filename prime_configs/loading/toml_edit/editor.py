@@ -9,12 +9,11 @@ import functools
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from prime_configs.core.paths import ABSENT, KeyPath, has_tables, lookup
+from prime_configs.core.paths import ABSENT, KeyPath, has_tables, lookup, same
 from prime_configs.loading.saving.toml_writer import format_value
-from prime_configs.migrations.toml_edit.insert import EditedText
-from prime_configs.migrations.toml_edit.render import inner_comments
-from prime_configs.migrations.toml_edit.tree import Container, Statement
-from prime_configs.releases.history.draft import same
+from prime_configs.loading.toml_edit.insert import EditedText
+from prime_configs.loading.toml_edit.render import inner_comments
+from prime_configs.loading.toml_edit.tree import Container, Statement
 
 
 def edit(text: str, before: dict[str, Any], after: dict[str, Any], destinations: Mapping[KeyPath, KeyPath]) -> str:

@@ -2,8 +2,8 @@
 
 from prime_configs.core.paths import KeyPath, shared_depth, starts_with
 from prime_configs.loading.saving.toml_writer import format_key
-from prime_configs.migrations.toml_edit.render import render_blocks
-from prime_configs.migrations.toml_edit.tree import Container, Statement, comments_in, read_blocks
+from prime_configs.loading.toml_edit.render import render_blocks
+from prime_configs.loading.toml_edit.tree import Container, Statement, comments_in, read_blocks
 
 # These say what the other keys of a table mean, so people write them first.
 _TAGS = ("type", "name")
