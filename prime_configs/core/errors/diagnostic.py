@@ -108,7 +108,8 @@ for _name in ("hint", "excerpt", "edits"):
 
 def with_edits(item: Diagnostic, find: Callable[[Diagnostic], tuple[Edit, ...]]) -> Diagnostic:
     """A copy whose edits are found when they are first read. Unlike `replace`, it works out no other field."""
-    return Diagnostic(**vars(item) | {"edits": lambda: find(item)})
+    fields: dict[str, Any] = vars(item) | {"edits": lambda: find(item)}
+    return Diagnostic(**fields)
 
 
 class NotChecked(NamedTuple):
