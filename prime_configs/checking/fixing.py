@@ -14,11 +14,13 @@ from prime_configs.loading.locations import Span
 
 _OF_A_BROKEN_TEXT = ("syntax", "duplicate-key", "bad-flag", "bad-reference", "cycle", "schema-failed")
 
+Offer = tuple[Diagnostic, Edit]
+
 
 class Fixed(NamedTuple):
     texts: dict[str, str]
     """The new text of each file that changed, by the name that its diagnostics have."""
-    applied: list[tuple[Diagnostic, Edit]]
+    applied: list[Offer]
     """In order. Each is located in the text as the earlier ones left it."""
     results: Sequence[Result]
     """What is left to say of the new texts."""
@@ -60,13 +62,11 @@ def fix_all(
     return fixed._replace(texts={file: text for file, text in fixed.texts.items() if text != read(file)})
 
 
-def _offers(results: Iterable[Result]) -> list[tuple[Diagnostic, Edit]]:
+def _offers(results: Iterable[Result]) -> list[Offer]:
     return [(item, edit) for result in results for item in result.diagnostics for edit in item.edits]
 
 
-def _side_by_side(
-    offers: list[tuple[Diagnostic, Edit]], name_of: Callable[[Edit], str]
-) -> list[tuple[Diagnostic, Edit]]:
+def _side_by_side(offers: list[Offer], name_of: Callable[[Edit], str]) -> list[Offer]:
     """The edits that can be made at once: no two touch one line, or write the same thing in one table."""
     batch, taken = [], set[tuple[object, ...]]()
     for item, edit in offers:
@@ -86,7 +86,7 @@ def _edited(text: str, edits: Sequence[Edit]) -> str:
     )
 
 
-def _is_worse(before: Sequence[Result], after: Sequence[Result], batch: list[tuple[Diagnostic, Edit]]) -> bool:
+def _is_worse(before: Sequence[Result], after: Sequence[Result], batch: list[Offer]) -> bool:
     """Whether a launch has lost by the edits. One that failed may show more mistakes, once its own are mended."""
     if [(result.script, result.line) for result in before] != [(result.script, result.line) for result in after]:
         return True

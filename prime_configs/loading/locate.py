@@ -58,10 +58,8 @@ def without_secrets(item: Diagnostic, secrets: KnownSecrets) -> Diagnostic:
     if not secrets.texts:
         return item
     mask = secrets.mask
-    hint, origin = (
-        item.hint and offering(mask(item.hint), replacements_in(item.hint)),
-        item.origin and mask(item.origin),
-    )
+    hint = item.hint and offering(mask(item.hint), replacements_in(item.hint))
+    origin = item.origin and mask(item.origin)
     return replace(item, message=mask(item.message), hint=hint, origin=origin, related=tuple(map(mask, item.related)))
 
 

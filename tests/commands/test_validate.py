@@ -36,6 +36,7 @@ def test_files_are_checked_each_on_its_own_with_any_flags(run, write):
 
 
 def test_json_holds_everything_and_nothing_else(run, write):
+    change = {"file": "train.toml", "line": 1, "column": 1, "end_line": 1, "end_column": 9, "text": "max_steps"}
     outcome = run(f"validate --json --release 0.8 new.toml {write('train.toml', 'max_step = 1')}")
     assert (outcome.status, outcome.err, outcome.json["ok"]) == (1, "", False)
     assert outcome.json["results"][1] == {
@@ -59,6 +60,7 @@ def test_json_holds_everything_and_nothing_else(run, write):
                 "related": [],
                 "end_line": 1,
                 "end_column": 9,
+                "edits": [{"title": "Change max_step to max_steps", "safe": True, "changes": [change]}],
             }
         ],
     }
