@@ -54,6 +54,12 @@ class Memory:
     gpu_gib: float | None = None
     model_config: str | None = None
     """Where the model's shape came from. None for an unknown model."""
+    room_gib: float | None = None
+    """What the floors leave of the fullest GPU."""
+    outlook: str | None = None
+    """It is "cannot fit", or "tight" if the usual peak would not. None promises nothing."""
+    longest_seq_len: int | None = None
+    """Above it, the trainer's floor exceeds the card."""
 
 
 def memory_of(run: Run) -> Memory:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from prime_configs.core.config import BaseConfig
+from prime_configs.core.errors.formatting import listed, shown
 from prime_configs.launch.facts import Fact, MissingFact, if_known
 from prime_configs.launch.run import Run
 
@@ -25,17 +26,34 @@ class ResumeConflict:
 def resume_conflicts(a: BaseConfig, b: BaseConfig) -> list[ResumeConflict]:
     """Why `b` cannot resume from the checkpoints of `a`. Empty if nothing is known against it."""
     first, second = Run.of(a), Run.of(b)
-    if not (first and second and first.trainer and second.trainer):
-        return []
     found: list[ResumeConflict] = []
-    with contextlib.suppress(MissingFact):
-        for key, reason in _conflicts(first, second):
-            found.append(ResumeConflict(key, reason))
+    for conflicts in (_of_trainer(first, second), _of_sources(first, second)) if first and second else ():
+        with contextlib.suppress(MissingFact):
+            for key, reason in conflicts:
+                found.append(ResumeConflict(key, reason))
     return found
 
 
-def _conflicts(first: Run, second: Run) -> Iterator[tuple[str, str]]:
+def _of_sources(first: Run, second: Run) -> Iterator[tuple[str, str]]:
+    """Where sources have curricula, a checkpoint holds the state of each by name, and all of them have to match."""
+    a, b = ({source.name: source for source in run.sources if source.at("curriculum").key} for run in (first, second))
+    if not (a and b) or second.orchestrator.at("ckpt.skip_progress"):
+        return
+    remedy = f"with {second.orchestrator.prefix}ckpt.skip_progress it resumes, and starts the data over"
+    if a.keys() != b.keys():
+        names = listed(map(shown, a), "and")
+        yield second.orchestrator.training.key, f"the checkpoints need the same sources, by name: {names}; {remedy}"
+    for name in (name for name in b if name in a):
+        samplers = {side[name].at("curriculum.sampler.type").get() or "standard" for side in (a, b)}
+        gates = {frozenset(side[name].at("curriculum.gates").get() or ()) for side in (a, b)}
+        if len(samplers) > 1 or len(gates) > 1:
+            yield f"{b[name].prefix}curriculum", f"the saved state is that of another sampler or other gates; {remedy}"
+
+
+def _of_trainer(first: Run, second: Run) -> Iterator[tuple[str, str]]:
     a, b = first.trainer, second.trainer
+    if not (a and b):
+        return
     if _differ(a.model, b.model):
         if if_known(lambda: first.shape.config == second.shape.config):
             yield b.model.key, "the model has the same shape, but a checkpoint would replace its weights"

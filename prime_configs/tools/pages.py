@@ -45,6 +45,14 @@ class Page(NamedTuple):
             return [*painted[:-1], painted[-1] + " " * (start - used) + self.paint(note, "dim")]
         return painted + self.prose(note, max(indent + 4, min(_NOTES_COLUMN, self.width - len(note))), "dim")
 
+    def table(self, rows: list[list[str]]) -> Iterator[str]:
+        """Columns as wide as their cells, under the first row. A line is never wrapped."""
+        rows = [list(map(printable, row)) for row in rows]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        for row in rows:
+            line = "  ".join(map(str.ljust, row, widths)).rstrip()
+            yield self.paint(line, "bold") if row is rows[0] else line
+
     def prose(self, text: str, indent: int = 0, style: str | None = None) -> list[str]:
         return [self.paint(line, style) if style else line for line in self._wrapped(text, indent, 0) if line.strip()]
 

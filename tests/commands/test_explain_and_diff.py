@@ -66,7 +66,7 @@ def test_ways_to_name_the_sides(run, write, sides):
     assert [change["path"] for change in run(f"diff --json {sides}").json["changes"]] == ["max_steps"]
 
 
-@pytest.mark.parametrize("sides", ["", "new.toml", "a.toml b.toml c.toml", "@ a.toml @ b.toml", "new.toml '@ \"x'"])
+@pytest.mark.parametrize("sides", ["", "new.toml", "a b c -- --x 1", "@ a.toml @ b.toml", "new.toml '@ \"x'"])
 def test_unclear_sides_are_bad_usage(run, sides):
     assert run(f"diff {sides}").status == 2
 

@@ -1,6 +1,7 @@
 """`prime-configs sweep`."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -124,3 +125,29 @@ def test_a_varied_number_leaves_the_flags_beside_it_their_types(run):
     run(f"sweep new.toml --{body}.top_k 5 --vary {body}.seed=1 --out out")
     shown = run("show --resolved --json out/seed-1.toml").json
     assert lookup(shown, body).items() >= {"top_k": 5, "seed": 1}.items()
+
+
+def test_without_a_folder_it_prints_a_table_and_writes_nothing(run, tmp_path):
+    line = "sweep new.toml --model.name Qwen/Qwen3-4B --slurm.time 2:00:00 --orchestrator.group-size 8 --gpu 42"
+    line += " --inference.model.max-model-len 2048 --vary deployment.num_train_gpus=1,x,2,4"
+    outcome = run(line)
+    assert [re.split("  +", row) for row in outcome.out.splitlines()[:5]] == [
+        ["deployment.num_train_gpus", "trainer", "inference", "room", "GPU-hours", "verdict"],
+        ["1", "74.9 GiB", "7.5 GiB", "-32.9 GiB, cannot fit", "16", "warning: out-of-memory"],
+        ["x", "-", "-", "-", "-", "error: bad-value"],
+        ["2", "37.5 GiB", "7.5 GiB", "4.5 GiB, tight", "16", "ok"],
+        ["4", "18.7 GiB", "7.5 GiB", "23.3 GiB", "16", "ok"],
+    ]
+    assert (outcome.status, run(f"{line} --skip-invalid").status) == (1, 0)
+    assert "out-of-memory" not in run(f"{line} --ignore out-of-memory").out
+    found = run(f"{line} --json").json
+    assert [point["memory"]["outlook"] for point in found["points"]] == ["cannot fit", "tight", None]
+    assert (found["reserved_gpu_hours"], len(found["skipped"])) == (48, 1)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["new.toml", "old.toml"]
+
+
+def test_the_table_of_another_schema_has_just_the_verdicts(run, write):
+    write("plain.yaml", "lr: 1\napi_key: none\n")
+    outcome = run("sweep plain.yaml --dialect hydra --zip --vary lr=2,3 --vary api_key=hidden1value,hidden2value")
+    rows = [row.split() for row in outcome.out.splitlines()[:3]]
+    assert rows == [["lr", "api_key", "verdict"], ["2", "***", "ok"], ["3", "***", "ok"]]

@@ -42,3 +42,7 @@ def test_releases_and_kinds_are_compared_by_their_facts(config):
     assert resume_conflicts(config(release="0.5.1"), config()) == []
     assert resume_conflicts(config(kind="inference"), config(LORA)) == []
     assert [conflict.path for conflict in resume_conflicts(config(LORA), config(kind="sft"))] == ["model.lora"]
+
+
+def test_sources_without_curricula_may_change(config):
+    assert resume_conflicts(config(), config("--orchestrator.train.source.0.name other")) == []

@@ -8,7 +8,7 @@ from prime_configs.checking.inputs.launch_input import LaunchInput
 from prime_configs.checking.inputs.launch_lines import LaunchLine
 from prime_configs.checking.judge import Judge
 from prime_configs.checking.verdict import Verdict
-from prime_configs.core.provenance import Record, Trace, trace_of
+from prime_configs.core.provenance import Record, Trace
 from prime_configs.core.pydantic_compat import new_section
 from prime_configs.core.tables import tracked
 from prime_configs.launch.parts import LAUNCHER_KEYS
@@ -20,10 +20,10 @@ _PLACES = ("configs/latest/resolved", "configs/resolved", "configs", "")
 """Newest layout first. The last is for naming the folder of the files itself."""
 _WHOLE = ("rl", "sft", "pretrain", "trainer")
 _PARTS = ("trainer", "orchestrator", "inference")
-_ALWAYS_SAVED = {"output_dir", "log", "tokenizer", "scheduler"}
-"""Keys of a trainer, which tell a launcher's file from one that a person wrote."""
-_USED_UP = {"deployment", "slurm", "dry_run", "clean", "clean_output_dir", "inference"}
-"""Keys that a launcher may leave out of a whole config."""
+_ALWAYS_SAVED = {"toml": {"output_dir", "log", "tokenizer", "scheduler"}, "json": {"output_dir"}}
+"""Keys of a trainer, which tell a launcher's file from a person's. People rarely write JSON."""
+_SWITCHES = {"dry_run", "clean", "clean_output_dir"}
+"""They are about one launch, and say nothing of the run."""
 
 
 def saved_run(judge: Judge, folder: str, release: str | Pin | None = None) -> Verdict | None:
@@ -34,36 +34,35 @@ def saved_run(judge: Judge, folder: str, release: str | Pin | None = None) -> Ve
     found = next(filter(None, (_saved_files(os.path.join(folder, place)) for place in _PLACES)), None)
     if found is None:
         return None
-    verdicts: dict[str, Verdict] = {}
+    configs: dict[str, Any] = {}
     for kind, file in found.items():  # Each is loaded alone, as its process does. The rules of `rl` have had their say.
-        verdict = verdicts[kind] = judge.verdict(LaunchLine(["@", file]), release=release, kind=kind)
+        verdict = judge.verdict(LaunchLine(["@", file]), release=release, kind=kind)
         if verdict.config is None or verdict.release is None:
             hint = "pass the --release that this run was launched with"
             errors = [replace(item, hint=hint, fix=None) for item in verdict.diagnostics if item.severity == "error"]
             return verdict._replace(diagnostics=tuple(errors))
-        release = Pin(verdict.release, verdict.release_reason or "")
-    if len(verdicts) == 1:
-        assert verdict.stack is not None
-        return verdict._replace(diagnostics=(), config=_without(verdict.config, _USED_UP - set(verdict.stack.merged)))
-
-    assert isinstance(release, Pin)
-    cls = release.release.schema("rl")
-    launch = LaunchInput([word for kind, file in found.items() for word in (f"--{kind}", "@", file)])
-    stack = launch.stack(cls)
-    record = Record(stack.merged, tracked(stack.merged, ()))
+        configs[kind], release = verdict.config, Pin(verdict.release, verdict.release_reason or "")
+    assert verdict.release is not None and verdict.stack is not None
+    if len(found) == 1:
+        launch, stack, config = verdict.launch, verdict.stack, configs[kind]
+        unsaved = {"deployment", "slurm", *["inference"] * (kind != "rl")} - set(stack.merged)
+    else:
+        launch = LaunchInput([word for kind, file in found.items() for word in (f"--{kind}", "@", file)])
+        kind, cls, unsaved = "rl", verdict.release.schema("rl"), set()
+        server = configs.get("inference") and _without(configs["inference"], LAUNCHER_KEYS, None)
+        stack, config = launch.stack(cls), new_section(cls, configs | {"inference": server}, set(found), None)
+    record = Record(stack.merged, tracked(stack.merged, ()))  # Without derivations, as the files hold every value.
     record.loaded_from = Loaded(stack, Policy())
-    parts = {"inference": None} | {kind: verdict.config for kind, verdict in verdicts.items()}
-    parts["inference"] = parts["inference"] and _without(parts["inference"], LAUNCHER_KEYS)
-    config = new_section(cls, {kind: parts[kind] for kind in _PARTS}, set(found), Trace(record, (), record.table))
-    return verdict._replace(launch=launch, diagnostics=(), kind="rl", config=config, stack=stack)
+    config = _without(config, unsaved | _SWITCHES, Trace(record, (), record.table))
+    return verdict._replace(launch=launch, diagnostics=(), kind=kind, config=config, stack=stack)
 
 
 def _saved_files(folder: str) -> dict[str, str]:
     """The files of the last launch by their kinds: one whole config, or the parts of an rl run."""
-    paths = (os.path.join(folder, f"{kind}.{ending}") for kind in _WHOLE for ending in ("toml", "json"))
+    paths = (os.path.join(folder, f"{kind}.{ending}") for kind in _WHOLE for ending in _ALWAYS_SAVED)
     tables = {path: Document.read(path).data for path in paths if os.path.isfile(path)}
     trainers = {path: table.get("trainer", table) for path, table in tables.items() if isinstance(table, dict)}
-    saved = [path for path, trainer in trainers.items() if isinstance(trainer, dict) and set(trainer) >= _ALWAYS_SAVED]
+    saved = [path for path, own in trainers.items() if isinstance(own, dict) and set(own) >= _ALWAYS_SAVED[path[-4:]]]
     if not saved:
         return {}
     last = max(saved, key=os.path.getmtime)
@@ -86,6 +85,6 @@ def _outline(table: Any) -> Any:
     return table | {"weight_broadcast": None} if isinstance(table, dict) else table
 
 
-def _without(config: Any, keys: set[str]) -> Any:
+def _without(config: Any, keys: set[str], trace: Trace | None) -> Any:
     values = {key: value for key, value in config.__dict__.items() if key not in keys}
-    return new_section(type(config), values, config.model_fields_set - keys, trace_of(config), config.model_extra)
+    return new_section(type(config), values, config.model_fields_set - keys, trace, config.model_extra)

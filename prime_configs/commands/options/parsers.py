@@ -19,9 +19,9 @@ RELEASES_HELP = f"{', '.join(RELEASES)}, or a prime-rl checkout as PATH or PATH@
 KINDS_HELP = f"{', '.join(KINDS)}, or another that a checkout has"
 
 SIDES_HELP = """\
-A side is a file, or a launch line in quotes. Words after -- are added to B,
-which is A again if it is left out:
-  prime-configs diff old.toml new.toml
+A side is a file, a run's folder, or a launch line in quotes. Three or more give
+a table. Words after -- are added to B, which is A again if it is left out:
+  prime-configs diff outputs/first new.toml
   prime-configs diff rl.toml '@ rl.toml @ slurm.toml --max-steps 5'
   prime-configs diff rl.toml -- --trainer.model.lora.rank 16"""
 
@@ -135,16 +135,16 @@ def _diff(parser: Parser) -> None:
     add("--all", action="store_true", help="list every key, even the defaults that come with a section")
     add("--exit-code", action="store_true", help="exit with 1 if there are differences")
     _add_config(parser)
-    parser.usage, parser.epilog = "%(prog)s [OPTIONS] A [B] [-- FLAGS]", SIDES_HELP
+    parser.usage, parser.epilog = "%(prog)s [OPTIONS] A [B...] [-- FLAGS]", SIDES_HELP
 
 
 def _sweep(parser: Parser) -> None:
     add = parser.add_argument
     add("--vary", action="append", required=True, metavar="KEY=A,B", help="a key and its values; repeatable")
-    add("--out", required=True, metavar="DIR", help="the folder for the files; its name is the sweep's")
+    add("--out", metavar="DIR", help="write the files here, and name the sweep for it; else print a table")
     add("--zip", action="store_true", help="pair the first values, the second and so on, in place of a grid")
     add("--skip-invalid", action="store_true", help="write the valid points even if others fail")
-    _add_config(parser, "CONFIG --vary KEY=A,B --out DIR")
+    _add_config(parser, "CONFIG --vary KEY=A,B [--out DIR]")
     _add_hardware(parser)
     parser.epilog = f"""{parser.epilog}
 

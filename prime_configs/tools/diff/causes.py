@@ -13,7 +13,8 @@ _LONGEST_CHAIN = 100
 
 class Causes:
     def __init__(self, pairing: Pairing) -> None:
-        self._histories = [side.history for side in pairing.sides]
+        self._histories = [side.chosen for side in pairing.sides]
+        self._has_saved_side = any(side.is_saved for side in pairing.sides)
         self._pairs: list[dict[KeyPath | None, Pair]] = [{}, {}]
         for pair in pairing.root.walk():
             for by_path, path in zip(self._pairs, pair.paths, strict=True):
@@ -79,7 +80,7 @@ class Causes:
         if self._is_switched_off(pair.switch):
             return False
         if not self._is_rewritten(pair):
-            return self._is_displaced_default(pair)
+            return self._is_displaced_default(pair) or (self._has_saved_side and self._stands_alone(pair))
         if pair.is_lopsided:  # If keys are written in it, they are the causes.
             return self._is_switched_off(pair) or not any(
                 self._is_rewritten(key) for key in pair.walk() if key is not pair
@@ -89,6 +90,11 @@ class Causes:
             history.written_at(path) and (history.last(path).step is None or path in _read_for(history, path))
             for history, path in sides
         )
+
+    def _stands_alone(self, pair: Pair) -> bool:
+        """Whether it neither comes with a section, nor follows from another difference, nor holds a written key."""
+        follows = (pair.switch and None in pair.paths) or any(source.differs for source in self._inputs(pair, (0, 1)))
+        return not (follows or any(map(self._is_rewritten, pair.walk())))
 
     def _is_displaced_default(self, pair: Pair) -> bool:
         """Whether it is an entry of a default list, which the other side's written list leaves out."""

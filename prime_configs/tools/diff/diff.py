@@ -107,7 +107,7 @@ class _Comparison:
         if None not in pair.paths:
             return False
         index = 1 - pair.paths.index(None)
-        history, path = self._sides[index].history, pair.paths[index] or ()
+        history, path = self._sides[index].chosen, pair.paths[index] or ()
         if history.written_at(path) and not pair.parts:
             return False
         return (

@@ -9,6 +9,7 @@ from prime_configs.core.paths import ABSENT, KeyPath, child, dotted, has_tables,
 from prime_configs.core.provenance import given, own_tags
 from prime_configs.core.schema.shapes import is_section
 from prime_configs.core.tables import NONE
+from prime_configs.launch.run import Run
 from prime_configs.releases import KINDS
 from prime_configs.releases.history.defaults import ChangedDefault
 from prime_configs.releases.history.draft import Draft, WrittenFor
@@ -16,6 +17,7 @@ from prime_configs.releases.history.revisions import Revision, revision_of
 from prime_configs.releases.history.steps import Rewrite
 from prime_configs.releases.history.versions import apply_steps, defaults_between, steps_between
 from prime_configs.tools.config_values import entry_names, plain_values
+from prime_configs.tools.diff.saved_runs import SavedHistory, comes_of_saving, unsaved_keys
 from prime_configs.tools.explain.history import History
 
 
@@ -24,6 +26,9 @@ class Side:
 
     def __init__(self, config: BaseConfig, other: BaseConfig) -> None:
         self.history = History(config)
+        self.is_saved = bool(unsaved_keys(config))
+        self.chosen = SavedHistory(config) if self.is_saved else self.history
+        """The history for telling causes from effects."""
         self.values = plain_values(config)
         if (release := getattr(config, "__release__", None)) and not release.is_built_in:
             self.values = _mapped(self.values, release.portable)
@@ -131,9 +136,11 @@ class Pair:
 class Pairing:
     def __init__(self, a: BaseConfig, b: BaseConfig) -> None:
         self.sides = (Side(a, b), Side(b, a))
+        self._against = {at: run for at in (0, 1) if self.sides[at].is_saved and (run := Run.of((b, a)[at]))}
+        """For each side that is a run's folder, the run on the other side."""
         self.root = self._pair("", ((), ()), tuple(side.values for side in self.sides), None, None)
         for side, order in zip(self.sides, (1, -1), strict=True):
-            for path in side.dropped:
+            for path in (path for path in side.dropped if path[0] not in unsaved_keys((b, a)[::order][0])):
                 paths, values = (path, None)[::order], (plain_values(side.history.at(path)), ABSENT)[::order]
                 self.root.parts.append(Pair(dotted(path[len(side.history.base) :]), paths, values, self.root, None))
 
@@ -141,6 +148,14 @@ class Pairing:
         self, label: str, keys: tuple[KeyPath, ...], values: tuple[Any, ...], parent: Pair | None, switch: Pair | None
     ) -> Pair:
         paths = tuple(None if v is ABSENT else s.path(k) for s, k, v in zip(self.sides, keys, values, strict=True))
+        for at, other in self._against.items():
+            saved = lookup(self.sides[at].history.input, path) if (path := paths[at]) else ABSENT
+            if (
+                parent
+                and not parent.is_lopsided
+                and comes_of_saving(keys[at], saved, values[at], other, values[1 - at])
+            ):
+                return Pair(label, paths, (None, None), parent, switch)
         pair = Pair(label, paths, values, parent, switch, note=self._changed_default(keys, paths))
         if pair.is_lopsided and not (switch and switch.is_lopsided):
             switch = pair

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from prime_configs.core.errors.formatting import shortened
+from prime_configs.launch.fit import USUAL_PEAK
 from prime_configs.launch.memory import Memory
 from prime_configs.tools.pages import Page
 
@@ -31,6 +32,11 @@ def _lines(memory: Memory) -> Iterator[str]:
         yield f"KV cache    at most {sequences} of {memory.sequence_length:,} tokens in each engine"
     card = f"the {memory.gpu} has {memory.gpu_gib:g}" if memory.gpu else "name one with --gpu to size the KV cache"
     yield f"card        {card}"
+    if memory.room_gib is not None:
+        peak = f", as the trainer's peak is usually {USUAL_PEAK} times its floor" * (memory.outlook == "tight")
+        yield f"room        at most {memory.room_gib:,.1f}" + f": {memory.outlook}{peak}" * bool(memory.outlook)
+    if (longest := memory.longest_seq_len) is not None:
+        yield f"seq_len     the trainer cannot fit {f'above {longest:,}' if longest else 'at any length'}"
     yield f"shape       from {shortened(memory.model_config)}"
 
 

@@ -6,7 +6,8 @@ from typing import Any
 
 from prime_configs.launch.checks.renderer import resolved_renderer
 from prime_configs.launch.facts import Fact, if_known
-from prime_configs.launch.memory import Memory, memory_of
+from prime_configs.launch.fit import longest_seq_len, memory_on_card
+from prime_configs.launch.memory import Memory
 from prime_configs.launch.parts import EnvSource, Trainer
 from prime_configs.launch.run import Nodes, Run
 from prime_configs.tools.explain.origins import Masker
@@ -41,7 +42,9 @@ class Summary:
 
 
 def summarize(run: Run, masker: Masker) -> Summary:
-    memory = memory_of(run)
+    memory = memory_on_card(run)
+    if run.gpu and memory.trainer_gib:
+        memory = replace(memory, longest_seq_len=longest_seq_len(run, run.gpu.gib))
     trainer, orchestrator, server = run.trainer, run.orchestrator, run.server
     lead = orchestrator or trainer
     readers: dict[str, Callable[[], Any]] = {
