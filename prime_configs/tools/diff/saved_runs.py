@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from prime_configs.core.config import BaseConfig
-from prime_configs.core.paths import ABSENT, KeyPath, pattern_of
+from prime_configs.core.paths import ABSENT, KeyPath, pattern_of, same
 from prime_configs.core.tables import NONE
 from prime_configs.launch.parts import LAUNCHER_KEYS
 from prime_configs.launch.run import Run
-from prime_configs.releases.history.draft import same
 from prime_configs.tools.explain.history import History
 
 _ONLY_IN_A_LAUNCH = ("deployment", "slurm", "env_vars")
