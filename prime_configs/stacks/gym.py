@@ -19,7 +19,8 @@ class Gym(StackSetup):
 
     def config_class(self, program: str) -> None:
         module: Any = importlib.import_module(_PARSER)
-        module._find_open_port_using_range = lambda *given, **options: -1  # Before it had `offline`, it bound ports.
+        # Before it had `offline`, it bound ports.
+        module.find_open_port = module._find_open_port_using_range = lambda *given, **options: -1
 
     def judge(self, steps: "Steps", cls: Any, question: Question) -> None:
         from omegaconf import OmegaConf

@@ -9,12 +9,13 @@ import sys
 import typing
 from collections.abc import Sequence
 from importlib import machinery
-from types import CodeType, FrameType
+from types import CodeType, FrameType, ModuleType
 from typing import Any
 
 import typing_extensions
 
 from prime_configs.foreign.cache import cache_folder, mark_used, trim
+from prime_configs.foreign.classes import raised_at, worded
 from prime_configs.foreign.setup import Setup
 from prime_configs.foreign.worker import guard
 from prime_configs.foreign.worker.placeholders import PlaceholderModule, placeholder_spec
@@ -34,6 +35,17 @@ class SourceLoader(machinery.SourceFileLoader):
     read: dict[str, tuple[int, int]] = {}
     """When each file was last changed, and its size, as they were when it was read."""
     has_written = False
+    broken: dict[str, str] | None = None
+    """If it is set, a module that fails keeps placeholders for the names that it lacks, and is listed here with why."""
+
+    def exec_module(self, module: ModuleType) -> None:
+        try:
+            super().exec_module(module)
+        except Exception as error:
+            if self.broken is None or isinstance(error, (ImportError, SyntaxError)):
+                raise
+            self.broken[module.__name__] = f"{worded(error)}, at {(at := raised_at(error)) and at.near}"
+            module.__class__ = PlaceholderModule
 
     def get_code(self, fullname: str) -> CodeType:
         status, source = os.stat(self.path), self.get_data(self.path)
@@ -100,7 +112,8 @@ class Finder:
     def find_spec(self, name: str, path: Sequence[str] | None, target: Any = None) -> machinery.ModuleSpec | None:
         package = name.partition(".")[0]
         if path is not None:
-            return placeholder_spec(name) if isinstance(sys.modules.get(package), PlaceholderModule) else None
+            is_made_up = isinstance(sys.modules.get(package), PlaceholderModule) and not path
+            return placeholder_spec(name) if is_made_up else None
         importer = _importing_module(sys._getframe(1))
         top = importer.partition(".")[0]
         if package in _POSIX_ONLY and top not in sys.stdlib_module_names and top not in self._real:

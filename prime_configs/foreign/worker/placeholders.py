@@ -18,7 +18,7 @@ from prime_configs.foreign.worker import interference
 
 def _is_special(name: str) -> bool:
     """Python and pydantic look for these to learn what an object is, so they must not be made up."""
-    return name.startswith("_") or name in ("model_config", "model_fields", "model_post_init")
+    return (name.startswith("_") and not name[1:2].isupper()) or name in ("model_config", "model_fields", "model_post_init")
 
 
 class _PlaceholderType(abc.ABCMeta):  # A class of theirs may derive from a placeholder and an abstract class.
@@ -29,6 +29,9 @@ class _PlaceholderType(abc.ABCMeta):  # A class of theirs may derive from a plac
             return _made_up(f"{cls.__name__}.{name}")
         setattr(cls, name, _made_up(f"{vars(cls)['_dotted_name']}.{name}"))
         return vars(cls)[name]
+
+    def register(cls, *arguments: Any, **options: Any) -> Any:  # Theirs, not that of ABCMeta.
+        return _called(f"{cls.__name__}.register", arguments, options)
 
     def __getitem__(cls, parameters: Any) -> Any:
         return cls
@@ -118,7 +121,7 @@ def _made_up(dotted_name: str) -> type:
 
 
 class PlaceholderModule(types.ModuleType):
-    __version__ = "0"
+    __version__, __version_info__ = "0", (0,)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):

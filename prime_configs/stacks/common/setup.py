@@ -71,6 +71,7 @@ class StackSetup(Setup):
         return super().class_named(name) if ":" in name else _imported(self, name)[0]
 
     def build(self, cls: type, table: dict[str, Any], scratch: str) -> Any:
+        from prime_configs.foreign.worker.imports import SourceLoader
         from prime_configs.foreign.worker.redirection import redirected
         from prime_configs.stacks.common.steps import AnyKeys, Steps
 
@@ -81,6 +82,8 @@ class StackSetup(Setup):
         else:
             with redirected(scratch):
                 built = self.judge(steps, cls, question)
+        for module, why in (SourceLoader.broken or {}).items():
+            steps.leave_out(f"any rule in {module}", f"it does not import without its packages ({why})")
         steps.finish(has_result=cls is AnyKeys or built is not None)
         return AnyKeys.model_validate(question.table) if cls is AnyKeys else built
 
@@ -89,12 +92,17 @@ class StackSetup(Setup):
 def _imported(setup: StackSetup, program: str) -> tuple[type, str | None]:
     """A program's config class, and why its code cannot be run here, if it cannot."""
     from prime_configs.foreign.classes import raised_at, worded
+    from prime_configs.foreign.description import has_fields
+    from prime_configs.foreign.worker.imports import SourceLoader
     from prime_configs.stacks.common.steps import AnyKeys
 
+    SourceLoader.broken = SourceLoader.broken or {}  # Most of what a program imports plays no part in validation.
     if program.endswith(".py"):
         return AnyKeys, f"{program} is not in the tree, so it is not run; name its folder with --import-path"
     try:
-        return setup.config_class(program) or AnyKeys, None
+        if has_fields(cls := setup.config_class(program) or AnyKeys):
+            return cls, None
+        return AnyKeys, f"the config class of {program} does not import without its packages"
     except SyntaxError:
         raise
     except (Exception, SystemExit) as error:

@@ -34,6 +34,8 @@ class SkyRL(StackSetup):
         loaded: list[Any] = []
         with contextlib.suppress(Reached), _launched(program, [], loaded, stops_at_loader=True) as main:
             main()
+        if not loaded:
+            raise LookupError("it has no main() that gets as far as from_cli_overrides")
         return loaded[0]  # type: ignore[no-any-return]
 
     def judge(self, steps: "Steps", cls: Any, question: Question) -> Any:
