@@ -102,11 +102,9 @@ class MaxText(StackSetup):
             return None
         steps.values = dict(config)
         program = program_at(question.program, self.file_of(question.program))
-        if program.defines(rule := "get_rollout_kwargs_for_parallelism"):
+        if (rule := "get_rollout_kwargs_for_parallelism") in program.statements:
             sizes = math.prod(
                 max(size, 1) for key, size in config if key.startswith("rollout_") and "parallelism" in key
             )
             steps.run("the rollout's layout", program[rule], answers=[[config, sizes], [config, 2 * sizes]])
-        for event in program.unknown_arguments(config):
-            steps.tell(event)
         return config

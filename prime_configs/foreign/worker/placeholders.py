@@ -18,7 +18,11 @@ from prime_configs.foreign.worker import interference
 
 def _is_special(name: str) -> bool:
     """Python and pydantic look for these to learn what an object is, so they must not be made up."""
-    return (name.startswith("_") and not name[1:2].isupper()) or name in ("model_config", "model_fields", "model_post_init")
+    return (name.startswith("_") and not name[1:2].isupper()) or name in (
+        "model_config",
+        "model_fields",
+        "model_post_init",
+    )
 
 
 class _PlaceholderType(abc.ABCMeta):  # A class of theirs may derive from a placeholder and an abstract class.

@@ -73,6 +73,8 @@ class StackSetup(Setup):
     def build(self, cls: type, table: dict[str, Any], scratch: str) -> Any:
         from prime_configs.foreign.worker.imports import SourceLoader
         from prime_configs.foreign.worker.redirection import redirected
+        from prime_configs.stacks.common.arguments import unknown_arguments
+        from prime_configs.stacks.common.program import program_at
         from prime_configs.stacks.common.steps import AnyKeys, Steps
 
         question = Question(**table)
@@ -82,6 +84,8 @@ class StackSetup(Setup):
         else:
             with redirected(scratch):
                 built = self.judge(steps, cls, question)
+                if not steps.refusals and (file := self.file_of(question.program)):
+                    steps.events += unknown_arguments(program_at(question.program, file), built, self.packages)
         for module, why in (SourceLoader.broken or {}).items():
             steps.leave_out(f"any rule in {module}", f"it does not import without its packages ({why})")
         steps.finish(has_result=cls is AnyKeys or built is not None)

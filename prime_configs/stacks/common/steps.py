@@ -38,7 +38,7 @@ class Steps:
         """The config as their code has it, in which the keys of a failure are looked for."""
         self.refusals: list[Refusal] = []
         self._question, self._cls = question, cls
-        self._events: list[Event] = []
+        self.events: list[Event] = []
 
     def check_types(self) -> bool:
         """Hold the written values against their fields, which a dataclass does not do. False if one does not fit."""
@@ -78,14 +78,11 @@ class Steps:
         return None
 
     def leave_out(self, what: str, why: str, at: SourceLine | None = None) -> None:
-        self.tell(Event("unchecked", what, at, why))
-
-    def tell(self, event: Event) -> None:
-        self._events.append(event)
+        self.events.append(Event("unchecked", what, at, why))
 
     def finish(self, *, has_result: bool) -> None:
         """Raises Refused unless the launch is accepted."""
-        interference.events[:] = self._events  # Start-up code calls placeholders all the time, mostly to log.
+        interference.events[:] = self.events  # Start-up code calls placeholders all the time, mostly to log.
         if self.refusals or not has_result:
             raise Refused(*dict.fromkeys(self.refusals))
 

@@ -68,7 +68,7 @@ class Verl(StackSetup):
         if not steps.check_types():
             return
         program = program_at(question.program, self.file_of(question.program))
-        if not (program.defines("validate_config") and "actor_rollout_ref" in question.table):
+        if not ("validate_config" in program.statements and "actor_rollout_ref" in question.table):
             steps.leave_out("its start-up", f"{question.program} has no validation that runs without a cluster")
             return
         config = OmegaConf.create(question.table)

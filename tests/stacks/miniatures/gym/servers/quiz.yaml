@@ -1,0 +1,5 @@
+quiz:
+  servers:
+    quiz:
+      entrypoint: app.py
+      domain: math

@@ -1,0 +1,2 @@
+steps: 100
+enable_checkpointing: true

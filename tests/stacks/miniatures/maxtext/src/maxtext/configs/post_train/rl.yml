@@ -1,0 +1,3 @@
+base_config: base.yml
+rl:
+  num_generations: 4

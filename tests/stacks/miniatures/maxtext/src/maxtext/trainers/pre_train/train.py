@@ -1,0 +1,5 @@
+from maxtext.configs import pyconfig
+
+
+def main(argv):
+    pyconfig.initialize(argv)

@@ -1,0 +1,5 @@
+defaults:
+  - dp_actor
+  - _self_
+
+strategy: megatron

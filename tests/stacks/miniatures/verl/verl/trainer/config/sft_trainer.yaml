@@ -1,0 +1,3 @@
+optim:
+  _target_: verl.workers.config.Optimizer
+  lr: 1e-5
