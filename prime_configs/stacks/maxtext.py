@@ -1,10 +1,12 @@
 """MaxText's verdict: its loader, and for RL the set-up that needs no more of the cluster than a number of devices."""
 
+import functools
 import importlib
 import math
 import os
+import re
 import types
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from prime_configs.core.errors.diagnostic import ConfigError
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
 _PARENT = "base_config"
 _RL = "maxtext.trainers.post_train.rl.train_rl"
 _LOADER = "maxtext.configs.pyconfig"
+_DEVICE_SET_UP = "maxtext.utils.model_creation_utils"
+_ROLLOUT_RULE = "get_rollout_kwargs_for_parallelism"
 _FEW_DEVICES, _MANY_DEVICES = 8, 768
 
 
@@ -55,8 +59,6 @@ class MaxText(StackSetup):
         return next((os.path.normpath(path) for path in paths if is_file(path)), None)
 
     def _usual_file(self, program: str) -> str:
-        import re
-
         from prime_configs.loading.formats.text_files import read_text
 
         listed = re.search(rf'"{re.escape(program)}": "(.+\.yml)"', read_text(self._own("pyconfig.py")).text)
@@ -87,24 +89,30 @@ class MaxText(StackSetup):
 
         counts = [[_FEW_DEVICES]]
 
-        def loaded(count: int) -> Any:
+        def on(count: int, action: Callable[[], Any]) -> Any:
             def devices() -> list[Any]:
                 counts[1:] = [[_MANY_DEVICES]]
-                steps.leave_out("the device count", f"only the cluster knows it; the values shown are for {count}")
-                return [types.SimpleNamespace(slice_index=0, platform="tpu")] * count
+                steps.leave_out(
+                    "the device count", "only the cluster knows it, so the values that follow from it are made up"
+                )
+                return [types.SimpleNamespace(slice_index=at // _FEW_DEVICES, platform="tpu") for at in range(count)]
 
             jax.devices, jax.local_device_count = devices, lambda: 4
             with mock.patch.object(loader, "_load_config", lambda file: OmegaConf.create(question.table)):
-                return load(argv, **options)
+                return action()
 
-        config = steps.run("MaxText's validation", loaded, answers=counts)
-        if config is None:
-            return None
-        steps.values = dict(config)
+        config = steps.run(
+            "MaxText's validation", lambda count: on(count, lambda: load(argv, **options)), answers=counts
+        )
         program = program_at(question.program, self.file_of(question.program))
-        if (rule := "get_rollout_kwargs_for_parallelism") in program.statements:
-            sizes = math.prod(
-                max(size, 1) for key, size in config if key.startswith("rollout_") and "parallelism" in key
-            )
-            steps.run("the rollout's layout", program[rule], answers=[[config, sizes], [config, 2 * sizes]])
+        if config is None or _ROLLOUT_RULE not in program.statements:
+            return config
+        steps.values = dict(config)
+        sizes = math.prod(max(size, 1) for key, size in config if key.startswith("rollout_") and "parallelism" in key)
+        steps.run("the rollout's layout", program[_ROLLOUT_RULE], answers=[[config, sizes], [config, 2 * sizes]])
+        if file := self.file_of(_DEVICE_SET_UP):
+            set_up = program_at(_DEVICE_SET_UP, file)
+            set_up["pyconfig"] = types.SimpleNamespace(initialize_pydantic=lambda *given, **options: config)
+            split = functools.partial(on, action=lambda: set_up["setup_configs_and_devices"](argv, **options))
+            steps.run("the slices", split, answers=[[_FEW_DEVICES], [_MANY_DEVICES]], breaks_off=True)
         return config

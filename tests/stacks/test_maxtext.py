@@ -52,6 +52,16 @@ def test_the_rl_set_up_runs_without_importing_its_program(check):
     assert named(error) == ["rollout_tensor_parallelism", "rollout_data_parallelism"]
 
 
+def test_a_refusal_counts_only_if_no_cluster_would_do(check):
+    assert check("maxtext", f"{MAXTEXT_RL} slices=4").ok
+    assert problems(check("maxtext", f"{MAXTEXT_RL} slices=0")) == [("conflict", "slices")]
+
+
+def test_only_the_programs_own_options_have_dashes(check):
+    assert check("maxtext", f"{MAXTEXT} --export_to out steps=2").ok
+    assert only(check("maxtext", f"{MAXTEXT} --steps=2")).hint == "write steps=VALUE, without dashes"
+
+
 def test_a_script_names_its_file_from_a_variable(check, write):
     write("job.sh", f"{MAXTEXT_RL} ${{ROOT}}/src/maxtext/configs/post_train/rl.yml \\\n  steps=many\n")
     assert (only(check("maxtext", "job.sh")).line, only(check("maxtext", "job.sh")).code) == (2, "bad-value")

@@ -2,11 +2,14 @@
 
 import importlib.util
 import os
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from prime_configs.core.errors.diagnostic import ConfigError
+from prime_configs.core.errors.formatting import shortened
 from prime_configs.foreign.process import Worker
+from prime_configs.loading.formats.text_files import read_text
 from prime_configs.releases import Launch
 from prime_configs.stacks.common.setup import StackSetup
 from prime_configs.stacks.imports import Imports
@@ -68,6 +71,7 @@ class StackTree(SourceTree):
             if file is None:
                 raise ConfigError.of("unreadable-file", "there is no such file", file=paths[0])
         file = file and os.path.normpath(file)
+        words = words if self.dialect else _without_own_options(words, read_text(file).text if file else "")
         return self.stack.launched(self._module_of(file) if file else program, file, words)
 
     def gives_defaults(self, file: str | None) -> bool:
@@ -103,3 +107,20 @@ class StackTree(SourceTree):
             __infers_words__=True,
             __has_omegaconf_flags__=self.stack.warns_of_misreads,
         )
+
+
+def _without_own_options(words: list[str], source: str) -> list[str]:
+    """The words that a program with this source hands to its loader. Raises ConfigError for a flag that it lacks."""
+    kept, takes_value = [], False
+    for word in words:
+        name, equals, _ = word.partition("=")
+        is_own = re.search(
+            rf"""(add_argument|DEFINE_\w+|startswith)\(\s*["'](--)?{re.escape(name.lstrip("-"))}=?["']""", source
+        )
+        if word.startswith("--") and not is_own:
+            hint = f"write {shortened(name.lstrip('-'))}=VALUE, without dashes"
+            raise ConfigError.of("bad-flag", "an override is not a flag", origin=shortened(name), hint=hint)
+        if not ((is_own and "." not in name) or (takes_value and not equals)):
+            kept.append(word)
+        takes_value = word.startswith("--") and not equals
+    return kept

@@ -39,7 +39,7 @@ class StackSetup(Setup):
     """The folder whose files give the defaults, from the folder of its packages."""
 
     def is_part_of_it(self, package: str, importer: str) -> bool:
-        return package in self.packages
+        return package in self.packages and any(os.path.isdir(os.path.join(one, package)) for one in self.installed)
 
     @property
     def code_folders(self) -> tuple[str, ...]:

@@ -133,7 +133,7 @@ class Steps:
         for key in (key for key in keys if key in written and isinstance(values[key], str)):
             if values[key] not in evidence.choices:
                 quoted = set(re.findall(r"'([\w.+-]+)'", message)) - {values[key], *key}
-                if meant := nearest(values[key], [*evidence.choices, *sorted(quoted)]):
+                if meant := nearest(values[key], [*evidence.choices, *sorted(quoted)], 0.75):
                     values = {key: values[key]} | values
                     break
         reads = tuple((key, fingerprint(value)) for key, value in values.items())

@@ -34,6 +34,7 @@ class Grpo(BaseModel):
 
 
 class RLConfig(MaxTextConfig):
+    slices: int = 1
     rl: Grpo = Grpo()
     rollout_data_parallelism: int = -1
     rollout_tensor_parallelism: int = 1
