@@ -36,7 +36,7 @@ def run(options: argparse.Namespace, workspace: Workspace) -> int:
         print_diagnostics(json_losses(type(config), table), sys.stderr)
         print_json(plain_values(table))
     else:
-        is_yaml = options.yaml or verdict.launch.dialect
+        is_yaml = options.yaml or verdict.launch.dialect or verdict.release.roots
         print(dumps(config, options.resolved, format="yaml" if is_yaml else "toml"), end="")
     return 0
 

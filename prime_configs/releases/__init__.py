@@ -127,6 +127,10 @@ class Release:
         """The notes that go with each of its verdicts."""
         return ()
 
+    def gives_defaults(self, file: str | None) -> bool:
+        """Whether a file is one of its own, in which it keeps its defaults."""
+        return False
+
     def portable(self, value: Any) -> Any:
         """A resolved value without what depends on where its code lies, for comparing it with another's."""
         return value

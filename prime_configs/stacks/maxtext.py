@@ -28,7 +28,7 @@ _FEW_DEVICES, _MANY_DEVICES = 8, 768
 class MaxText(StackSetup):
     title, packages, folders = "MaxText", ("maxtext", "tunix"), ("src", "")
     programs = ("maxtext.trainers.pre_train.train", _RL)
-    sign = r"pyconfig\.initialize|setup_configs_and_devices\(|initialize\(argv"
+    sign = r"(initialize\w*|setup_configs_and_devices)\(\s*(argv=)?(sys\.)?argv\s*[,)]"
     defaults = os.path.join("maxtext", "configs")
 
     def launched(self, program: str | None, file: str | None, words: Sequence[str]) -> tuple[str, Sequence[str]]:
@@ -38,8 +38,13 @@ class MaxText(StackSetup):
         words = [word for word in words if word != "@"]
         given = words.pop(0) if words and words[0].endswith((".yml", ".yaml")) and "=" not in words[0] else None
         name = given or self._usual_file(program or self.programs[0])
-        tail = name.rpartition("maxtext/configs/")[2].lstrip("/")
-        documents = [Document.read(self._find(name, os.path.join("src", name), self._own(tail)) or name)]
+        _, is_its_own, tail = name.rpartition("maxtext/configs/")
+        found = self._find(name, os.path.join("src", name), *[self._own(tail.lstrip("/"))] * bool(is_its_own))
+        if not found and (namesake := self._find(self._own(name), self._own(f"post_train/{name}"))):
+            raise ConfigError.of(
+                "unreadable-file", "there is no such file", file=name, hint=f"did you mean {namesake}?"
+            )
+        documents = [Document.read(found or name)]
         while isinstance(documents[0].data, dict) and isinstance(parent := documents[0].data.get(_PARENT), str):
             found = self._find(os.path.join(os.path.dirname(str(documents[0].file)), parent), self._own(parent))
             if found is None or any(os.path.samefile(found, str(one.file)) for one in documents):

@@ -5,7 +5,8 @@
 It installs the checkout and its peers into a temporary environment. Within each table the candidates take turns,
 so that a busy machine slows them all alike. It needs a Unix, for the peak memory of a child process. With
 VERL set to the absolute path of a clone of verl, it also times one of its launches beside Hydra, and with PRIME_RL
-set to that of a clone of prime-rl, `validate`, a `Checker` and `sweep` against it.
+set to that of a clone of prime-rl, `validate`, a `Checker` and `sweep` against it. VERL, SKYRL, GYM and
+MAXTEXT each add launches that their own code judges.
 """
 
 import os
@@ -15,6 +16,7 @@ import tempfile
 from pathlib import Path
 
 from growth import library_scaling, many_mistakes, scaling
+from other_stacks import stacks
 from second_check import second_checks
 from start_up import cold_starts, peers
 from sweeps import large_sweep
@@ -30,6 +32,7 @@ def measure(old, new):
     cold_starts(files)
     if checkout := os.environ.get("PRIME_RL"):
         second_checks(checkout)
+    stacks()
     peers()
     if clone := os.environ.get("VERL"):
         verl_launch(clone)

@@ -21,9 +21,9 @@ def run_once(command, expected_status=0):
     return time.perf_counter() - start, usage.ru_maxrss
 
 
-def compare(title, commands):
+def compare(title, commands, rounds=ROUNDS):
     """Prints each command against the first: the median of the rounds' ratios."""
-    rounds = [[run_once(command) for command in commands.values()] for _ in range(ROUNDS)]
+    rounds = [[run_once(command) for command in commands.values()] for _ in range(rounds)]
     print(f"\n{title}")
     for column, name in enumerate(commands):
         seconds = statistics.median(row[column][0] for row in rounds)

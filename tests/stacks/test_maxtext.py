@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -78,7 +79,7 @@ def arguments(result):
 def test_keywords_that_tunix_lacks_come_all_at_once_at_their_lines(check):
     result = check("maxtext", MAXTEXT_RL, "--import-path", MINIATURES / "tunix")
     assert (result.ok, arguments(result)) == (False, [("data_parallel_size", 14), ("chunk_size", 22)])
-    assert result.diagnostics[0].file.endswith("train_rl.py")
+    assert all(item.file.endswith("train_rl.py") for item in result.diagnostics if item.severity == "error")
     agentic = check("maxtext", f"{MAXTEXT_RL} rl.agentic=true", "--import-path", MINIATURES / "tunix")
     assert ("logprobs", 23) in arguments(agentic)
     assert "each call of tunix" in unchecked(check("maxtext", MAXTEXT_RL))
@@ -98,4 +99,5 @@ def test_the_other_commands(run):
     assert "steps" in run(f"diff {release} '{MAXTEXT}' '{MAXTEXT} steps=3'").out
     assert "rl.num_generations" in run(f"keys {release} generations").out
     sweep = run(f"sweep {release} --out points --json --skip-invalid --vary steps=8,many {MAXTEXT}").json
+    assert re.fullmatch(r"python3 -m maxtext\.\S+ \S+/base\.yml steps=8", sweep["points"][0]["launch"])
     assert (len(sweep["points"]), len(sweep["skipped"])) == (1, 1)

@@ -67,4 +67,5 @@ def test_the_other_commands(run):
     assert "trainer.epochs" in run(f"diff {release} '{SKYRL}' '{SKYRL} trainer.epochs=3'").out
     assert "trainer.placement.critic_gpus" in run(f"keys {release} critic").out
     sweep = run(f"sweep {release} --out points --json --skip-invalid --vary trainer.mini_batch_size=8,7 {SKYRL}").json
+    assert sweep["points"][0]["launch"] == "python3 -m skyrl.train.entrypoints.main_base trainer.mini_batch_size=8"
     assert (len(sweep["points"]), len(sweep["skipped"])) == (1, 1)

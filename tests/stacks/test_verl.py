@@ -132,6 +132,8 @@ def test_the_other_commands(run):
     assert run(f"show {release} --json {VERL} model_engine=megatron").json["model_engine"] == "megatron"
     assert "dp_actor.yaml:10" in run(f"explain {release} --key {ACTOR}.optim.lr {VERL}").out
     assert "data.train_batch_size" in run(f"diff {release} '{VERL}' '{VERL} data.train_batch_size=32'").out
+    assert len(run(f"explain {release} --json {VERL}").json["written"]) == 2
+    assert "wasted-run" in run(f"sweep {release} --vary {ROLLOUT}.n=1,2 {VERL}").out
     keys = {key["path"]: key for key in run(f"keys {release} --json").json["keys"]}
     assert keys["data.train_batch_size"]["description"] == "The prompts of one step."
     assert keys[f"{ACTOR}.optim.lr"]["type"] == "a number"

@@ -30,7 +30,7 @@ def program_launches(script: Script, cls: str | None, stack: Release | None = No
     lack = f"{cls}.from_... or cli({cls})" if cls else "@hydra.main"
     reader = _ProgramLaunch if cls else _HydraLaunch
     if stack and stack.dialect != "hydra":
-        sign, lack, reader = stack.sign or "(?!)", f"config of {stack}", _StackLaunch
+        sign, lack, reader = stack.sign or "(?!)", "call that hands its words to the stack's loader", _StackLaunch
 
     def launch_of(command: Command, made: set[str]) -> ScriptLaunch | None:
         texts = [word.text for word in command.words]

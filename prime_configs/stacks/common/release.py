@@ -75,7 +75,6 @@ class StackTree(SourceTree):
         return self.stack.launched(self._module_of(file) if file else program, file, words)
 
     def gives_defaults(self, file: str | None) -> bool:
-        """Whether a file is one of those that the stack keeps its defaults in."""
         folders = (os.path.join(folder, self.stack.defaults or "\0", "") for folder in self.stack.code_folders)
         return os.path.abspath(file or "").startswith(tuple(folders))
 

@@ -117,6 +117,9 @@ class _Explainer:
         for path, _ in leaves(lookup(history.record.table, history.base), history.base):
             if path != history.base and history.written_at(path):
                 written.append(origins.of(Moment(path)))
+        if release := getattr(self._config, "__release__", None):
+            own = [origin for origin in written if not release.gives_defaults(origin.file)]
+            written, defaults = own, defaults + len(written) - len(own)
         files = list(dict.fromkeys(origin.file for origin in written))
         written.sort(key=lambda origin: (origin.file is None, files.index(origin.file), origin.line or 0))
         return Overview(summarize(run, origins.masker) if run else None, tuple(written), tuple(derived), defaults)

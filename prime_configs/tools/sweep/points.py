@@ -60,7 +60,7 @@ class Sweep(Generic[C]):
         return [Path(folder, point.name + self._ending) for point in self.points]
 
     def launch_lines(self, folder: str | os.PathLike[str]) -> list[str]:
-        """A command for each point, quoted for the shell. For a schema that is not prime-rl's, just its arguments."""
+        """A command for each point, quoted for the shell. Where the program is not known, just its arguments."""
         pairs = zip(self.files(folder), self.points, strict=True)
         return [shlex.join(self._launch(file, point._words)) for file, point in pairs]
 
@@ -68,9 +68,11 @@ class Sweep(Generic[C]):
         path = file.as_posix()
         if self._dialect == "hydra":  # It would look for a relative folder beside the program.
             home = Path(os.path.abspath(file.parent)).as_posix()
-            return [f"--config-path={home}", f"--config-name={file.name}", *words]
+            return [*self._program, f"--config-path={home}", f"--config-name={file.name}", *words]
         if self._dialect == "gym":
             return [f'+config_paths=["{path}"]', *words]
+        if self._program[1:2] == ("-m",):  # SkyRL or MaxText, for which the file is only a record.
+            return [*self._program, *words]
         return [*self._program, "@", f"./{path}" if path.startswith("-") else path, *words]
 
     def write(self, folder: str | os.PathLike[str]) -> list[Path]:

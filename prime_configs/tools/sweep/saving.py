@@ -22,6 +22,9 @@ def saved(config: BaseConfig, stack: Stack, language: Literal["toml", "yaml"]) -
     """The text of the point's file, and the words that have to follow it on the launch line. Raises ConfigError."""
     text, cls = dumps(config, format=language), type(config)
     ambient = [layer for layer in stack.layers if layer.is_ambient]
+    if stack.roots and not stack.dialect:  # Its program tells a file from an override, or reads no file at all.
+        files = [str(layer.document.file) for layer in stack.layers if layer.document]
+        return text, (*files[-1:], *_words([layer for layer in stack.layers if not layer.document], stack))
     if cls.__options__.read_by:  # That program reads nothing but its files and flags.
         if ambient or stack.variables:
             _refuse_secrets(Document(text, language, None).data, stack)
@@ -77,7 +80,7 @@ def _beaten(file: dict[str, Any], ambient: list[Layer], wanted: dict[str, Any], 
 def _words(layers: list[Layer], stack: Stack) -> tuple[str, ...]:
     """The words that set up Hydra, and then an override for each layer."""
     if secret := next((layer.at for layer in layers if _hides(layer.value, layer.at, stack)), None):
-        message = f"{shown_key(secret)} is a secret, and would have to be on the launch line to beat its local value"
+        message = f"{shown_key(secret)} is a secret, and would have to be on the launch line"
         raise ConfigError.of("unsavable", message, hint="change the local value, or give this one as ${oc.env:NAME}")
     spelled = _for_hydra if stack.dialect else _for_a_flag
     words = (f"{'++' * bool(stack.dialect)}{'.'.join(map(str, one.at))}={spelled(one.value)}" for one in layers)

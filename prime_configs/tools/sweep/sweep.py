@@ -123,7 +123,10 @@ class Sweeper(Generic[C]):
         self._name = sweep_name(name)
         is_yaml = any(layer.document and layer.document.language == "yaml" for layer in stack.layers)
         self._kind = getattr(cls, "__kind__", None) if getattr(cls, "__release__", None) else None
-        self._format: Literal["toml", "yaml"] = "yaml" if stack.dialect or (is_yaml and not self._kind) else "toml"
+        is_yaml = bool(stack.dialect or stack.roots) or (is_yaml and not self._kind)
+        self._format: Literal["toml", "yaml"] = "yaml" if is_yaml else "toml"
+        runner = ("python3", "-m") if stack.roots else ("uv", "run")
+        self._program = (*runner, self._kind) if self._kind and not self._kind.endswith(".py") else ()
         self._identities: dict[str, Identity] = {}
 
     def sweep(self, rows: Sequence[Sequence[Choice]], each: Callable[..., Iterable[_Checked]] = map) -> Sweep[C]:
@@ -146,7 +149,7 @@ class Sweeper(Generic[C]):
             tuple(valid),
             tuple(point for point in points if not point.text),
             tuple(diagnostics),
-            ("uv", "run", self._kind) if self._kind else (),
+            self._program,
             f".{self._format}",
             self._stack.dialect,
         )

@@ -1,5 +1,4 @@
 import jax
-
 from maxtext.configs import pyconfig
 
 

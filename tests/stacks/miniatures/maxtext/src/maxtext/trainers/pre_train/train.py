@@ -1,5 +1,4 @@
 from absl import flags
-
 from maxtext.configs import pyconfig
 
 flags.DEFINE_string("export_to", "", "a folder")
