@@ -2,7 +2,7 @@
 
 A block with `title="NAME"` is written to that file, and any other `python` block is executed. In a `console`
 block, each `$` line is run and has to print the lines below it, where `...` stands for any lines. `../prime-rl`
-is the miniature checkout.
+and `../verl` are the miniatures.
 """
 
 import re
@@ -39,6 +39,7 @@ def run_session(session, monkeypatch):
 def test_examples(page, write, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "configs", tmp_path / "configs")
     shutil.copytree(ROOT / "tests/checkouts/miniature", tmp_path.parent / "prime-rl", dirs_exist_ok=True)
+    shutil.copytree(ROOT / "tests/stacks/miniatures/verl", tmp_path.parent / "verl", dirs_exist_ok=True)
     monkeypatch.syspath_prepend(tmp_path)
     for name, value in (("PYTHONUNBUFFERED", "1"), ("PYTHONIOENCODING", "utf-8"), ("COLUMNS", "80")):
         monkeypatch.setenv(name, value)
