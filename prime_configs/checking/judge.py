@@ -64,7 +64,10 @@ class Judge:
         try:
             loaded, launch = self._as_loaded(line, launch, pin, policy, kind)
         except ConfigError as refusal:
-            return Verdict(launch, False, tuple(refusal.diagnostics), line.entry_point, *(pin or ()))
+            refused = Verdict(launch, False, tuple(refusal.diagnostics), line.entry_point, *(pin or ()))
+            if line.shell is None:
+                self._refuse_misspelt_options(refused, line, kind)
+            return refused
         launch.project, kind = project, None if pin and pin.release.roots else kind
         needs_whole = partial is False or line.entry_point is not None
         if partial is None:
@@ -111,6 +114,8 @@ class Judge:
     ) -> tuple[str | None, LaunchInput]:
         """The kind that the line's program loads, and the input as that program hands it to the loader."""
         if pin and pin.release.roots:
+            if line.entry_point:
+                raise ConfigError.of("unknown-kind", f"{line.entry_point} is prime-rl's, and {pin.release} is not that")
             kind, own_words = pin.release.launched(checked_kind(kind, pin), Launch(line.words, {}))
             return kind, self._input_of(line._replace(words=own_words), pin.release)
         if (
@@ -158,7 +163,8 @@ class Judge:
     def _refuse_misspelt_options(self, verdict: Verdict, line: LaunchLine, kind: str | None) -> None:
         """Raise UsageError for a flag that the config lacks, and that was more likely meant for the command."""
         unknown = [item for item in verdict.diagnostics if item.code == "unknown-key" and item.origin and not item.file]
-        stray = verdict.launch.untyped.command_line.errors if verdict.launch.dialect else []
+        takes_no_flags = verdict.launch.dialect or (verdict.release and verdict.release.roots)
+        stray = [item for item in verdict.diagnostics if takes_no_flags and item.code == "bad-flag"]
         for item in (*unknown, *(item for item in stray if re.match(r"--(?!config-)", item.origin or ""))):
             flag = re.split(r"[ =]", item.origin or "")[0]
             if flag in self.workspace.options:

@@ -80,9 +80,10 @@ class Workspace:
     def stack_of(self, project: Project | None = None) -> Release | None:
         """The tree of verl, SkyRL, NeMo Gym or MaxText that is pinned, if one is. `--dialect` alone runs none."""
         project, settings = project or self.projects.of(None), self.settings
-        if not settings.release and (settings.dialect or settings.schema or project.schema):
+        named = settings.release or next(iter(self._other_releases), None)
+        if not named and (settings.dialect or settings.schema or project.schema):
             return None
-        name = settings.release or os.environ.get(_VARIABLE) or (project.release and project.pinned)
+        name = named or os.environ.get(_VARIABLE) or (project.release and project.pinned)
         try:
             release = self._open(name, self._imports(project)) if name and is_path(name) else None
         except ConfigError as error:

@@ -20,7 +20,7 @@ def run(options: argparse.Namespace, workspace: Workspace) -> int:
         return 0
     print(printable(f"wrote {copy}"))
     if (written_for := release_of_example(config)) not in (None, release.name):
-        can_move = not release.is_built_in or written_for != NEWEST.name
+        can_move = release.is_prime_rl and (not release.is_built_in or written_for != NEWEST.name)
         remedy = f"; to move it, run prime-configs migrate {shlex.quote(str(copy))} --to {shlex.quote(release.name)}"
         print(printable(f"it is written for release {written_for}, not {release}{remedy * can_move}"), file=sys.stderr)
     return 0

@@ -17,6 +17,8 @@ from prime_configs.migrations.batch import Batch, Request
 def run(options: argparse.Namespace, workspace: Workspace) -> int:
     if options.write and options.check:
         raise UsageError("--check changes nothing, so it does not go with --write")
+    if workspace.stack_of():
+        raise UsageError("migrate knows only the history of prime-rl's keys; validate --fix mends what it can")
     request = Request(options.to, options.written_for, options.keep_defaults, options.write)
     batch = Batch(workspace, request, lambda chains: with_progress(chains, "migrating"))
     paths, rest = split_paths(options.words, workspace)

@@ -21,8 +21,8 @@ def run(options: argparse.Namespace, workspace: Workspace) -> int:
     if not (options.release or options.schema):
         print(printable(f"{kind}, {release.title}: {reason}"), file=sys.stderr)
     if kind == _ANY:
-        schema = json_schema_of_any([release.schema(each) for each in kinds])
+        schema = json_schema_of_any([release.declared_keys(each) for each in kinds])
     else:
-        schema = json_schema(release.schema(kind))
-    print_json(schema | ({"title": f"prime-rl {release}: {kind}"} if others else {}))
+        schema = json_schema(release.declared_keys(kind))
+    print_json(schema | ({"title": f"prime-rl {release}: {kind}"} if others and release.is_prime_rl else {}))
     return 0

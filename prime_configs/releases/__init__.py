@@ -127,6 +127,10 @@ class Release:
         """The notes that go with each of its verdicts."""
         return ()
 
+    def is_a_config(self, text: str) -> bool:
+        """Whether a YAML file that was found in a folder is meant for it."""
+        return True
+
     def gives_defaults(self, file: str | None) -> bool:
         """Whether a file is one of its own, in which it keeps its defaults."""
         return False

@@ -15,6 +15,7 @@ _PARSER = "nemo_gym.global_config"
 class Gym(StackSetup):
     title, packages, dialect = "NeMo Gym", ("nemo_gym",), "gym"
     programs = ("nemo_gym",)
+    file_sign = r"^(config_paths| +\w*(servers|_api_models|_api_agents|_inherit_from|_copy)):"
     keys_of = "nemo_gym.config_types:BaseRunServerTypeConfig"
 
     def config_class(self, program: str) -> None:

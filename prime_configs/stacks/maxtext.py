@@ -29,6 +29,7 @@ class MaxText(StackSetup):
     title, packages, folders = "MaxText", ("maxtext", "tunix"), ("src", "")
     programs = ("maxtext.trainers.pre_train.train", _RL)
     sign = r"(initialize\w*|setup_configs_and_devices)\(\s*(argv=)?(sys\.)?argv\s*[,)]"
+    file_sign = rf"^{_PARENT}:"
     defaults = os.path.join("maxtext", "configs")
 
     def launched(self, program: str | None, file: str | None, words: Sequence[str]) -> tuple[str, Sequence[str]]:

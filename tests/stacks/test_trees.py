@@ -4,7 +4,7 @@ import shutil
 import pytest
 from stacks.conftest import MINIATURES, SKYRL, VERL, problems, unchecked
 
-from prime_configs import Checker
+from prime_configs import Checker, ConfigError, schema_for
 
 BROKEN = f"{VERL} data.train_batch_size=63"
 TREE = (MINIATURES / "verl").as_posix()
@@ -58,3 +58,29 @@ def test_a_checker_follows_the_trees_code_and_goes_past_a_module_that_fails(copy
         (result,) = checker.check(*SKYRL.split(), "trainer.mini_batch_size=16")
         assert problems(result) == [("conflict", "trainer.mini_batch_size")]
         assert "any rule in skyrl.kernels" in unchecked(checker.check(*SKYRL.split(), "trainer.mini_batch_size=7")[0])
+
+
+def test_a_folder_search_passes_over_yaml_that_is_something_else(checker, write):
+    write("runs/cluster.yaml", "resources: {gpus: 8}\n")
+    write("runs/mine.yml", "base_config: base.yml\nsteps: many\n")
+    (result,) = checker.check("runs", "--release", MINIATURES / "maxtext")
+    assert problems(result) == [("bad-value", "steps")]
+
+
+def test_what_is_only_for_prime_rl_is_refused(run, check):
+    assert problems(check("verl", "uv run rl @ new.toml")) == [("unknown-kind", None)]
+    assert run(f"migrate old.toml --to {TREE}").status == 2
+    with pytest.raises(ConfigError, match="main_ppo"):
+        schema_for("rl", TREE)
+
+
+def test_a_misspelt_option_is_not_taken_for_an_override(checker):
+    (result,) = checker.check("--release", MINIATURES / "skyrl", "trainer.epochs=1", "--strct")
+    assert "did you mean --strict?" in result.diagnostics[0].message
+
+
+@pytest.mark.slow
+def test_one_launch_is_compared_between_two_trees(run, copy):
+    defaults = copy("verl") / "verl/trainer/config/ppo_trainer.yaml"
+    defaults.write_text(defaults.read_text().replace("n: 4", "n: 8"))
+    assert "rollout.n = 4 -> 8" in run(f"diff --release-a {TREE} --release-b ./verl '{VERL}' '{VERL}'").out

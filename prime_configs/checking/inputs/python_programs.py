@@ -107,11 +107,14 @@ class _StackLaunch(_ProgramLaunch):
         program, file, arguments = self._read_program(words)
         self._add(f"@{file}", program)
         if arguments and re.fullmatch(r"[^=]+\.ya?ml", arguments[0].text):
-            name = arguments[0].text.rpartition(UNKNOWN)[2]
-            if UNKNOWN in arguments[0].text and not re.search(r"maxtext/configs/", name):
-                return self.skip(f"only the shell knows {self._unknown_in(arguments[0])}", arguments[0])
-            self._add(self._find(name) or name if name == arguments[0].text else name, arguments[0])
-            arguments = arguments[1:]
+            given, *arguments = arguments
+            _, is_partly_unknown, name = given.text.rpartition(UNKNOWN)
+            parts = [part for part in name.split("/") if part]
+            in_the_tree = (os.path.join(root, *parts[at:]) for at in range(len(parts) - 1) for root in self._roots)
+            found = next(filter(os.path.isfile, in_the_tree), None) if is_partly_unknown else self._find(name) or name
+            if found is None:
+                return self.skip(f"only the shell knows {self._unknown_in(given)}", given)
+            self._add(found, given)
         return self._read_arguments(arguments)
 
 

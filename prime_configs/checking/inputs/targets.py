@@ -17,6 +17,7 @@ from prime_configs.loading.formats.text_files import read_text
 from prime_configs.loading.formats.unsaved import is_file
 from prime_configs.loading.layers import FORMATS, Document
 from prime_configs.loading.markers import bases_of, declares_base
+from prime_configs.releases import Release
 
 
 class Targets:
@@ -69,6 +70,8 @@ class Targets:
             return (item for item in found if getattr(item, "code", "") not in ("skipped", "nothing-to-check"))
         if not (os.path.lexists(path) or is_file(path) or path == STANDARD_INPUT):
             return [Diagnostic("note", "skipped", "this file is gone, so only what used it is checked", file=path)]
+        if _is_yaml(path) and (stack := self._workspace.stack_of(self._projects.of(path))) and not _is_for(stack, path):
+            return self._yaml.syntax_errors(path)
         return self._yaml.syntax_errors(path) if self._is_part(path) else self._in_file(path, flags, may_be_empty=True)
 
     def _is_done(self, path: str) -> bool:
@@ -98,7 +101,9 @@ class Targets:
         if lines or may_be_empty:
             return [line.adding(flags) for line in lines]
         hint = "a launch is a command such as uv run rl @ rl.toml"
-        if self._dialect(path) == "hydra":
+        if self._workspace.stack_of(self._projects.of(path)):
+            hint = "a launch runs one of the stack's Python programs, as python -m MODULE KEY=VALUE does"
+        elif self._dialect(path) == "hydra":
             hint = "a launch runs a program with @hydra.main in it, which has to be found from the working folder"
         elif cls := self._workspace.own_class_of(self._projects.of(path)):
             hint = f"a launch runs a program with {cls}.from_... or cli({cls}) in it, found from the working folder"
@@ -109,11 +114,13 @@ class Targets:
 
     def _configs_in(self, folder: str) -> Iterator[str | Diagnostic]:
         project = self._projects.of(os.path.join(folder, "*"))
-        if not self._workspace.dialect_of(project):
+        stack = self._workspace.stack_of(project)
+        if not (stack or self._workspace.dialect_of(project)):
             pin = self._workspace.pin_of(project)
             yield from configs_in(folder, self._is_left_out, pin.release if pin else None)
             return
         paths = [path for path in files_in(folder, self._is_left_out) if _is_yaml(path)]
+        paths = [path for path in paths if not stack or self._is_part(path) or _is_for(stack, path)]
         for path in paths:
             yield from self._yaml.syntax_errors(path) if self._is_part(path) else [path]
         if all(map(self._is_part, paths)):
@@ -152,6 +159,13 @@ def _may_stand_on(overlay: Document, changed: set[str]) -> bool:
         return any(_real(str(base.file)) in changed for base in bases_of(overlay))
     except ConfigError:
         return True  # The change may have renamed or broken its base.
+
+
+def _is_for(stack: Release, path: str) -> bool:
+    try:
+        return stack.is_a_config(read_text(path).text)
+    except ConfigError:
+        return True  # Its verdict says why it cannot be read.
 
 
 def _is_yaml(path: str) -> bool:

@@ -57,7 +57,8 @@ def _add_imports(parser: Parser) -> None:
 def _add_release(parser: Parser, otherwise: str = "newest") -> None:
     """Add the options that say what a config is judged against."""
     add, default = parser.add_argument, f"by default the pinned, installed or {otherwise} one"
-    add("--release", type=release_name, help=f"{RELEASES_HELP}; {default}")
+    stacks = "the PATH of verl, SkyRL, NeMo Gym or MaxText"
+    add("--release", type=release_name, help=f"{RELEASES_HELP}; or {stacks}; {default}")
     add("--schema", metavar="MODULE:CLASS", group=CODE, help="in place of a release: any model or dataclass")
     _add_imports(parser)
 

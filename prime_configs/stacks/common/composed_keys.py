@@ -14,6 +14,7 @@ from prime_configs.core.paths import KeyPath
 from prime_configs.loading.loader import gather
 from prime_configs.loading.stack import Stack
 from prime_configs.releases import Launch
+from prime_configs.stacks.no_schema import AnyConfig
 
 if TYPE_CHECKING:
     from prime_configs.stacks.source_tree import SourceTree
@@ -39,7 +40,7 @@ def composed_keys(release: "SourceTree", kind: str) -> type[BaseConfig]:
             default: Any = {"default_factory": cls} if is_section else {"default": value}
             fields[key] = cls, Field(**default, description=_comment_above(stack, (*path, key)))
         usable: Any = {key: field for key, field in fields.items() if not key.startswith(("_", "model_config"))}
-        return create_model(str(path[-1]) if path else kind, __base__=BaseConfig, **usable)
+        return create_model(str(path[-1]) if path else kind, __base__=AnyConfig, **usable)
 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # That a key shadows a method is their affair.

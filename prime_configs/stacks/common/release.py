@@ -1,5 +1,6 @@
 """The tree of verl, SkyRL, NeMo Gym or MaxText as a release. Its kinds are its programs."""
 
+import functools
 import importlib.util
 import os
 import re
@@ -36,17 +37,20 @@ class StackTree(SourceTree):
         super().__init__(name, stack.programs, root, Worker(self.stack, f"the code of {name}"))
         self.dialect, self.roots = stack.dialect, [os.path.relpath(folder) for folder in own or installed]
         self.sign = stack.sign
-        self._schemas: dict[str, type[BaseConfig]] = {}
+        self._root_class = functools.cache(self._new_root_class)  # type: ignore[method-assign]
 
     @property
     def is_prime_rl(self) -> bool:
         return False
 
     def schema(self, kind: str) -> "type[BaseConfig]":
+        if not (kind.endswith(".py") or self.stack.file_of(kind)):
+            return super().schema(kind)
         with self._lock():
-            if kind not in self._schemas:
-                self._schemas[kind] = self._root_class(kind)
-            return self._schemas[kind]
+            return self._root_class(kind)
+
+    def is_a_config(self, text: str) -> bool:
+        return bool(re.search(self.stack.file_sign, text, re.MULTILINE))
 
     def declared_keys(self, kind: str) -> "type[BaseConfig]":
         from prime_configs.stacks.common.composed_keys import composed_keys
@@ -70,7 +74,10 @@ class StackTree(SourceTree):
             file, words = next(filter(os.path.isfile, paths), None), words[start + 1 :]
             if file is None:
                 raise ConfigError.of("unreadable-file", "there is no such file", file=paths[0])
-        file = file and os.path.normpath(file)
+        if file and (inside := re.search(rf".*(?<![^/]){self.stack.packages[0]}(/.+)\.py", file.replace(os.sep, "/"))):
+            # It may have been found in another tree, which this one is compared with.
+            file = self.stack.file_of(self.stack.packages[0] + inside[1].replace("/", ".")) or file
+        file = file and os.path.relpath(file)
         words = words if self.dialect else _without_own_options(words, read_text(file).text if file else "")
         return self.stack.launched(self._module_of(file) if file else program, file, words)
 
@@ -92,7 +99,7 @@ class StackTree(SourceTree):
         paths = [os.path.relpath(real, folder) for folder in folders if real.startswith(os.path.join(folder, ""))]
         return min(paths, key=len).removesuffix(".py").replace(os.sep, ".") if paths else file
 
-    def _root_class(self, kind: str) -> "type[BaseConfig]":
+    def _new_root_class(self, kind: str) -> "type[BaseConfig]":
         from prime_configs.core.config import Options
         from prime_configs.stacks.common.resolution import StackResolution
 

@@ -30,6 +30,8 @@ class StackSetup(Setup):
     """Its main programs. The first is for a launch that names none."""
     sign: ClassVar[str | None] = None
     """What the source of a program has, if that loads a config."""
+    file_sign: ClassVar[str] = "(?!)"
+    """What the text of a YAML file has, if that is a config of this stack."""
     dialect: ClassVar[Dialect | None] = None
     keys_of: ClassVar[str | None] = None
     """The class whose fields `keys` lists, if neither a program nor its files declare any."""

@@ -34,6 +34,7 @@ class Verl(StackSetup):
     title, packages, dialect = "verl", ("verl",), "hydra"
     programs = ("verl.trainer.main_ppo",)
     sign = r"hydra\.main"
+    file_sign = r"^(defaults|actor_rollout_ref):"
     defaults = os.path.join("verl", "trainer", "config")
 
     def launched(self, program: str | None, file: str | None, words: Sequence[str]) -> tuple[str, Sequence[str]]:
@@ -45,7 +46,9 @@ class Verl(StackSetup):
         from prime_configs.stacks.verl.facts import VerlRun
 
         # Its other programs with these keys lay out their GPUs in ways of their own.
-        return VerlRun(config, **options) if program == self.programs[0] else None
+        return (
+            VerlRun(config, **options) if program == self.programs[0] and hasattr(config, "actor_rollout_ref") else None
+        )
 
     def config_class(self, program: str) -> None:
         import importlib.metadata
@@ -69,7 +72,7 @@ class Verl(StackSetup):
             return
         program = program_at(question.program, self.file_of(question.program))
         if not ("validate_config" in program.statements and "actor_rollout_ref" in question.table):
-            steps.leave_out("its start-up", f"{question.program} has no validation that runs without a cluster")
+            steps.leave_out("its start-up", "verl's validation is only for PPO's program, with its config")
             return
         config = OmegaConf.create(question.table)
 
