@@ -50,7 +50,7 @@ def edits_of(item: Diagnostic, verdict: Verdict, shell: "ScriptLaunch | None") -
             document = verdict.launch.documents.get(item.file or "")
         if document:
             text, file = document.text, document.file
-            splices = _in_document(document, layer.at if layer else (), one.written_at(written, ()), item)
+            splices = _in_document(document, layer.at if layer else (), one.written_at(written), item)
         elif shell:
             text, file = shell.script.text, shell.script.file
             splices = _in_script(shell, one, item, stack.merged)
@@ -81,11 +81,11 @@ def _in_document(document: Document, at: KeyPath, one: Replacement, item: Diagno
 
 
 def _value_changed(text: str, span: Span, one: Replacement) -> list[Splice]:
-    """Replace a number, or a word that stands only once in the span. Quotes around it stay."""
-    old = re.escape(one.old) if isinstance(one.old, str) else r"[-+]?\.?\d[\w.+-]*"
+    """Replace a number, or a word that stands only once in the span. A new word keeps the old one's quotes."""
+    old = re.escape(one.old) if isinstance(one.old, str) else r"[\w.+-]+"
+    new, old = (one.new, old) if isinstance(one.new, str) else (shown(one.new), rf"([\"']?){old}\1")
     found = list(re.compile(rf"(?<![\w*&-]){old}(?![\w-])").finditer(text, *span))
-    is_plain = re.fullmatch(r"[\w./@+-]+", str(one.new))
-    return [(Span(*found[0].span()), str(one.new))] if len(found) == 1 and is_plain else []
+    return [(Span(*found[0].span()), new)] if len(found) == 1 and re.fullmatch(r"[\w./@+-]+", new) else []
 
 
 def _key_changed(document: Document, old: KeyPath, new: KeyPath) -> list[Splice]:

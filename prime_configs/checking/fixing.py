@@ -8,8 +8,11 @@ from typing import NamedTuple
 
 from prime_configs.checking.edits import spliced
 from prime_configs.checking.result import Result
+from prime_configs.checking.validation import Validation
+from prime_configs.checking.workspace import Workspace
 from prime_configs.core.errors.diagnostic import Diagnostic, Edit
 from prime_configs.loading.formats.text_files import read_text
+from prime_configs.loading.formats.unsaved import stand_in, with_unsaved_files
 from prime_configs.loading.locations import Span
 
 _OF_A_BROKEN_TEXT = ("syntax", "duplicate-key", "bad-flag", "bad-reference", "cycle", "schema-failed")
@@ -60,6 +63,14 @@ def fix_all(
                 break
             batch = batch[: len(batch) // 2]
     return fixed._replace(texts={file: text for file, text in fixed.texts.items() if text != read(file)})
+
+
+def results_with(workspace: Workspace, words: Sequence[str], texts: Mapping[str, str]) -> list[Result]:
+    """What `validate` gives for the words, with texts in place of some files."""
+    with with_unsaved_files():
+        for file, text in texts.items():
+            stand_in(file, text)
+        return list(Validation(workspace, words).results())
 
 
 def _offers(results: Iterable[Result]) -> list[Offer]:

@@ -81,11 +81,11 @@ _SWITCHES = (*_NEGATABLE, *(name for name, default in Settings._field_defaults.i
 
 OPTIONS = {
     **{f"--{name.replace('_', '-')}": name not in _SWITCHES for name in Settings._fields},
-    **dict.fromkeys((*(f"--no-{name}" for name in _NEGATABLE), "--json", "--verbose"), False),
+    **dict.fromkeys((*(f"--no-{name}" for name in _NEGATABLE), "--json", "--verbose", "--fix", "--diff"), False),
 }
 """Each option of `validate`, and whether it takes a value."""
 
-YIELDING_OPTIONS = ("--stdin-filename", "--complete", "--no-complete")
+YIELDING_OPTIONS = ("--stdin-filename", "--complete", "--no-complete", "--fix", "--diff")
 """Those that give way to a schema's key of the same name, as launch lines could set that before they were options."""
 
 
@@ -155,7 +155,7 @@ def with_options(settings: Settings, words: Sequence[str], options: Iterable[str
             raise UsageError(f"{option} {'needs a' if OPTIONS[option] else 'takes no'} value")
         if name in CHOICES and values[0] not in CHOICES[name]:
             raise UsageError(not_among(name, values[0], CHOICES[name]))
-        if name in Settings._fields:  # The others only say how to print.
+        if name in Settings._fields:  # The others only concern the command.
             old, new = getattr(settings, name), values[0] if values else not option.startswith("--no-")
             change: dict[str, Any] = {name: (*old, new) if isinstance(old, tuple) else new}
             settings = settings._replace(**change)

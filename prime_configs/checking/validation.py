@@ -1,8 +1,10 @@
 """The whole check: finds the launches that words name, and gives each its verdict and its warnings."""
 
 import functools
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from prime_configs.checking.hardware import gpu_and_model_config
 from prime_configs.checking.inputs.launch_input import LaunchInput
@@ -21,6 +23,7 @@ from prime_configs.core.schema.key_lookup import find_targets
 from prime_configs.loading.formats.unsaved import is_file
 from prime_configs.loading.markers import is_marked_partial
 
+_OWN_FILES = Path(__file__).resolve().parents[1]
 _OF_COMPOSING = ("bad-reference", "bad-include", "bad-flag", "unreadable-file")
 
 
@@ -28,9 +31,11 @@ class Validation:
     """One run of `validate`. Raises ConfigError or UsageError, here or later, if it cannot go on at all."""
 
     def __init__(self, workspace: Workspace, words: Sequence[str]) -> None:
-        workspace.settings, words = with_options(workspace.settings, words, _options_among(words, workspace))
+        workspace.settings, rest = with_options(workspace.settings, words, _options_among(words, workspace))
+        self.own_words = set(words) - set(rest)
+        """Those that were taken for the command's options, as the schema has no such key."""
         self._workspace, self.judge = workspace, Judge(workspace, takes_guesses=True)
-        found = list(self._found_in(words))
+        found = list(self._found_in(rest))
         self.lines = [item for item in found if isinstance(item, LaunchLine)]
         """The launches to check."""
         self.notes = [item for item in found if isinstance(item, Diagnostic)]
@@ -72,7 +77,18 @@ class Validation:
 
         from prime_configs.checking.edits import edits_of
 
-        return tuple(edits_of(item, verdict, line.shell))
+        edits = edits_of(item, verdict, line.shell)
+        return tuple(edit for edit in edits if self._is_the_users(edit.changes[0].file, verdict, line))
+
+    def _is_the_users(self, file: str, verdict: Verdict, line: LaunchLine) -> bool:
+        """Whether a file may be edited. One that is only reached through another may be excluded, or the stack's."""
+        real, release = Path(os.path.realpath(file)), verdict.release
+        is_installed = real.is_relative_to(_OWN_FILES) or {"site-packages", "dist-packages"} & set(real.parts)
+        if is_installed or (release and any(map(release.gives_defaults, (file, str(real))))):
+            return False
+        is_named = file == line.shell.script.file if line.shell else file in verdict.launch.named_files
+        is_theirs = release and any(real.is_relative_to(os.path.realpath(root)) for root in release.roots)
+        return is_named or not (is_theirs or self._workspace.is_excluded(file, within=True))
 
     def _found_in(self, words: Sequence[str]) -> Iterable[LaunchLine | Diagnostic]:
         workspace, settings = self._workspace, self._workspace.settings

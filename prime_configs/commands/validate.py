@@ -3,7 +3,10 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from typing import Any
 
+from prime_configs.checking.inputs.standard_input import STANDARD_INPUT, with_standard_input
+from prime_configs.checking.usage import UsageError
 from prime_configs.checking.validation import Validation
 from prime_configs.checking.workspace import Workspace
 from prime_configs.commands.printing.output import (
@@ -11,6 +14,7 @@ from prime_configs.commands.printing.output import (
     clear_progress,
     counted,
     print_diagnostics,
+    print_diff,
     print_json,
     verdict_line,
     with_progress,
@@ -22,6 +26,11 @@ from prime_configs.core.errors.formatting import printable
 
 def run(options: argparse.Namespace, workspace: Workspace) -> int:
     validation = Validation(workspace, options.words)
+    fixed = _fix(validation.own_words, options, workspace) if validation.own_words & {"--fix", "--diff"} else {}
+    is_pending = bool(fixed.get("fixed")) and "--diff" in validation.own_words
+    if is_pending and not options.json:
+        return 1
+    validation = Validation(workspace, options.words) if fixed else validation
     lines = validation.lines
     _print(validation.notes, options.format or workspace.projects.of(None).format, to_stderr=options.json)
 
@@ -40,12 +49,26 @@ def run(options: argparse.Namespace, workspace: Workspace) -> int:
             for what, why in verdict.not_checked if verdict.failed_under == "--complete" else ():
                 print(printable(f"  not checked: {what}: {why}"))
 
-    ok = not (failed or validation.failures)
+    ok = not (failed or validation.failures or is_pending)
     if options.json:
-        print_json({"ok": ok, "results": results})
+        print_json({"ok": ok, "results": results} | fixed)
     elif len(lines) > 1:
         print(f"{counted(len(lines), 'config')} checked: {len(lines) - failed} ok, {failed} failed")
     return 0 if ok else 1
+
+
+def _fix(own_words: set[str], options: argparse.Namespace, workspace: Workspace) -> dict[str, Any]:
+    from prime_configs.commands.fix import fix
+
+    if STANDARD_INPUT in with_standard_input(options.words) or workspace.settings.stdin_filename:
+        raise UsageError("--fix and --diff take files, not standard input; --json gives the edits for that")
+    fixed = fix(workspace, options.words, writes="--diff" not in own_words)
+    if not options.json and "--diff" in own_words:
+        print_diff(fixed["diff"])
+    elif not options.json:
+        for edit in fixed["fixed"]:
+            print(printable("{file}:{line}: fixed: {title}".format(**edit)))
+    return fixed
 
 
 def _print(diagnostics: Sequence[Diagnostic], form: str, *, to_stderr: bool = False) -> None:

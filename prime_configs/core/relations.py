@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, Literal
 
 from prime_configs.core.errors.formatting import listed, nearest, shown
+from prime_configs.core.errors.hints import did_you_mean
 from prime_configs.core.paths import ABSENT, KeyPath, as_path, child, dotted
 from prime_configs.core.pydantic_compat import fields_in
 from prime_configs.core.rules import Outcomes, Unsettled, reject
@@ -98,5 +99,5 @@ class Names:
 
 def _suggestion(name: Any, names: list[Any]) -> str:
     if close := nearest(str(name), map(str, names)):
-        return f"did you mean {shown(close)}?"
+        return did_you_mean(name, close, names)
     return f"the entries are {listed(map(shown, names[:20]), 'and')}" if names else "it has no entries"

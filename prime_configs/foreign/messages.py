@@ -10,6 +10,7 @@ from prime_configs.core.errors.field_errors import UNKNOWN_KEY, UNKNOWN_TAG, Fie
 from prime_configs.core.errors.field_messages import FieldMessages
 from prime_configs.core.errors.finding import MOST_MENTIONS, Finding, Mention, mention_leaves
 from prime_configs.core.errors.formatting import listed, nearest, shortened, shown, shown_key
+from prime_configs.core.errors.hints import one_of
 from prime_configs.core.errors.secrets import mask_line
 from prime_configs.core.errors.suggestions import key_hint, keys_here, union_of
 from prime_configs.core.paths import ABSENT, KeyPath, has_tables, lookup, starts_with, with_value
@@ -119,7 +120,7 @@ class Messages:
             return finding._replace(hint=f"{type(section).__name__} works it out by itself, so delete it")
         for path in _keys_named(name, section, above):
             if not self._is_declared(path):
-                return finding._replace(hint=f"it belongs at {shown_key(path)}")
+                return finding._replace(hint=one_of("it belongs at {}", finding.path, [path]))
         if is_section(type(section)) and self._is_declared(finding.path):
             return finding._replace(hint=keys_here(type(section)))
         return finding
@@ -165,7 +166,7 @@ class Messages:
         elif refusal.raised_at is None and refusal.location[len(rule.table) :]:  # A value that was derived.
             code, hint, message = "bad-value", None, f"{shown_key(refusal.location)}: {message}"
         elif refusal.meant:
-            code, hint = "bad-value", f"did you mean {shown(refusal.meant)}?"
+            code, hint = "bad-value", refusal.meant
         else:
             code, hint = "conflict", where
         finding = Finding("error", code, message, rule.table, hint, error_type=refusal.kind)

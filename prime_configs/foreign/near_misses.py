@@ -5,6 +5,7 @@ from typing import Any
 
 from prime_configs.core.errors.finding import Finding
 from prime_configs.core.errors.formatting import nearest, shown_key
+from prime_configs.core.errors.hints import did_you_mean
 from prime_configs.core.paths import ABSENT, lookup
 from prime_configs.core.schema.sections import sections_of
 
@@ -17,7 +18,9 @@ def near_misses(config: Any, given: dict[str, Any]) -> Iterator[Finding]:
         for name in section.model_extra or () if section.model_config.get("extra") == "allow" else ():
             if lookup(given, (*path, name)) is ABSENT:
                 continue
-            unwritten = (key for key in type(section).model_fields if lookup(given, (*path, key)) is ABSENT)
+            unwritten = [key for key in type(section).model_fields if lookup(given, (*path, key)) is ABSENT]
             if close := nearest(name, unwritten, _ALMOST):
                 message = f"{shown_key((*path, name))} is taken for a further key, and does not set {close}"
-                yield Finding("warning", "near-miss", message, (*path, name), f"did you mean {close}?")
+                yield Finding(
+                    "warning", "near-miss", message, (*path, name), did_you_mean((name,), (close,), unwritten)
+                )

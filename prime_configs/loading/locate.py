@@ -26,7 +26,8 @@ def locate(finding: Finding, stack: Stack) -> Diagnostic:
 
     def hint() -> str | None:
         text = finding.worded_hint() if finding.hint or not fix else fix.hint(location.file, new_flag)
-        offers = [one.written_at(finding.path, (m.path for m in finding.mentions)) for one in replacements_in(text)]
+        written = [mention.path for mention in finding.mentions if mention.state == "written"]
+        offers = [one.written_at(finding.path, written) for one in replacements_in(text)]
         if finding.fix and finding.fix.same_value and finding.fix.new_key:
             offers.append(Replacement(finding.path, finding.fix.new_key, safe=True))
         return text and offering(secrets.mask(text), offers)

@@ -1,6 +1,7 @@
 """Migrates files together with their bases and overlays, and writes them."""
 
 import contextlib
+import copy
 import functools
 import glob
 import os
@@ -8,9 +9,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from prime_configs.checking.inputs.folders import configs_in, files_in
+from prime_configs.checking.inputs.folders import SCRIPT_ENDINGS, configs_in, files_in
 from prime_configs.checking.inputs.launch_input import LaunchInput
-from prime_configs.checking.inputs.launch_lines import launch_line
+from prime_configs.checking.inputs.launch_lines import launch_line, launches_in
 from prime_configs.checking.inputs.standard_input import STANDARD_INPUT, read_config
 from prime_configs.checking.usage import UsageError
 from prime_configs.checking.verdict import with_overlay_hint
@@ -27,6 +28,7 @@ from prime_configs.loading.stack import Stack
 from prime_configs.migrations.file_result import FileResult
 from prime_configs.migrations.migrator import Migrator
 from prime_configs.migrations.options import Options, find_source, find_target
+from prime_configs.migrations.scripts import migrate_script
 from prime_configs.releases import KINDS, RELEASES, is_path
 
 _WITH_MARKERS = (".toml", ".yaml", ".yml")
@@ -49,7 +51,8 @@ class Batch:
         self, workspace: Workspace, request: Request, progress: Callable[[Sequence[Any]], Iterable[Any]]
     ) -> None:
         self._workspace, self._request, self._progress, self._migrator = workspace, request, progress, Migrator()
-        self._files: dict[str, tuple[TextFile, Document]] = {}
+        self._files: dict[str, TextFile] = {}
+        self._documents: dict[str, Document] = {}
         self._settle = functools.cache(undo_unfinished_writes)
         self.results: dict[str, FileResult] = {}
         """By the real path of each file; the flags have an empty one."""
@@ -58,8 +61,36 @@ class Batch:
         self.skipped: list[Diagnostic] = []
 
     def migrate_files(self, paths: Sequence[str]) -> None:
-        chains = list({os.path.realpath(path): self._chain(path) for path in self._expanded(paths)}.values())
+        configs = self._expanded([path for path in paths if not path.endswith(SCRIPT_ENDINGS) or os.path.isdir(path)])
+        chains = list({os.path.realpath(path): self._chain(path) for path in configs}.values())
         self._migrate_chains([*chains, *self._other_overlays(chains)], self._workspace.settings.kind)
+        files = (
+            file for path in paths for file in (files_in(path, self._is_left_out) if os.path.isdir(path) else [path])
+        )
+        for script in {os.path.realpath(file): file for file in files if file.endswith(SCRIPT_ENDINGS)}.values():
+            try:
+                self._migrate_script(script, is_named=script in paths)
+            except ConfigError as error:
+                if script in paths:
+                    self._fail(script, error.diagnostics)
+
+    def _migrate_script(self, path: str, *, is_named: bool) -> None:
+        """Migrate a script's flags. A named one brings in its launches' files; any other counts if it has old flags."""
+        real, workspace = os.path.realpath(path), copy.copy(self._workspace)
+        workspace.settings = workspace.settings._replace(release=self._request.to)
+        self._settle(os.path.dirname(real), only_look=not self._request.will_write)
+        file, members = self._files.setdefault(real, read_text(path)), [real]
+        for line in launches_in(path, workspace, workspace.projects.of(path)) or ():
+            launch = LaunchInput(line.words, adds_bases=False, read=self._read)
+            members += (files := list(map(os.path.realpath, launch.files)))
+            is_new = files and self.results.keys().isdisjoint(files) and launch.untyped.is_complete
+            if is_named and is_new and all(name.endswith(".toml") for name in files):
+                self._migrate_launch([one for one in launch.untyped.layers if one.document], launch, line.entry_point)
+        texts = {one.file: one.migration.text for one in self.results.values() if one.migration}
+        migration = migrate_script(path, file.text, workspace, texts)
+        if is_named or migration.text != file.text or any(item.fix and item.origin for item in migration.manual):
+            self.results[real] = FileResult(path, migration, file.text)
+            self._join(members)
 
     def migrate_launch_line(self, words: Sequence[str]) -> None:
         line = launch_line(words, self._workspace)
@@ -74,8 +105,11 @@ class Batch:
         stack = max(map(launch.stack, schemas), key=_known_flags)
         if errors := [item for item in stack.diagnostics if item.severity == "error"]:
             raise ConfigError(errors)
-        self._migrate(stack.layers, self._options(stack.layers, kind, is_partial=launch.is_marked_partial))
-        documents = [layer.document for layer in stack.layers if layer.document and not layer.at]
+        self._migrate_launch(stack.layers, launch, kind)
+
+    def _migrate_launch(self, layers: Sequence[Layer], launch: LaunchInput, kind: str | None) -> None:
+        self._migrate(layers, self._options(layers, kind, is_partial=launch.is_marked_partial))
+        documents = [layer.document for layer in layers if layer.document and not layer.at]
         # An overlay is also launched on just the bases that it declares.
         declared = [self._chain(str(item.file), is_named=False) for item in documents if declares_base(item.text)]
         self._migrate_chains([*declared, *self._other_overlays([documents])], kind)
@@ -100,9 +134,7 @@ class Batch:
         return next((other.file for other in family if other.outcome in ("manual", "failed")), None)
 
     def _contents(self, real: str) -> tuple[bytes, bytes]:
-        file, migration = self._files[real][0], self.results[real].migration
-        old, new = (file.byte_order_mark + (each or file).text.encode(file.encoding) for each in (file, migration))
-        return old, new
+        return self._files[real].replaced_by((self.results[real].migration or self._files[real]).text)
 
     @contextlib.contextmanager
     def _failure_recorded(self) -> Iterator[None]:
@@ -206,14 +238,14 @@ class Batch:
         self._join([real, *_declared_bases(path)])
 
     def _read(self, path: str) -> Document:
-        if (real := os.path.realpath(path)) not in self._files:
+        if (real := os.path.realpath(path)) not in self._documents:
             if path == STANDARD_INPUT and self._request.will_write:
                 raise UsageError("--write cannot replace standard input; without it, the changes are printed")
             self._settle(os.path.dirname(real), only_look=not self._request.will_write)
-            document = read_config(path)
-            file = TextFile(document.text, "utf-8", b"") if path == STANDARD_INPUT else read_text(path)
-            self._files[real] = file, document
-        return self._files[real][1]
+            self._documents[real] = read_config(path)
+            if path != STANDARD_INPUT:
+                self._files[real] = read_text(path)
+        return self._documents[real]
 
 
 def _declared_bases(path: str) -> set[str]:

@@ -1,22 +1,23 @@
-"""A migration as a unified diff that is safe to put in a log."""
+"""A change to a file as a unified diff that is safe to put in a log."""
 
 import difflib
+import os
 import re
 
-import tomli
-
+from prime_configs.checking.inputs.folders import SCRIPT_ENDINGS
 from prime_configs.core.errors.formatting import printable
 from prime_configs.core.errors.secret_spans import secret_spans
 from prime_configs.core.errors.secrets import KnownSecrets, mask_spans, secrets_in
+from prime_configs.loading.layers import FORMATS, Document, language_of
 
 _WINDOW = 400
 
 
 def unified_diff(old: str, new: str, file: str) -> str:
-    """Both texts are valid TOML. Secrets are masked, and control characters escaped."""
+    """Both texts are valid configs or scripts. Secrets are masked, and control characters escaped."""
     if old == new:
         return ""
-    before, after = (re.findall(r"[^\n]*\n|[^\n]+", _without_secrets(text)) for text in (old, new))
+    before, after = (re.findall(r"[^\n]*\n|[^\n]+", _without_secrets(text, file)) for text in (old, new))
     lines = [f"--- {printable(file)}\n", f"+++ {printable(file)}\n"]
     for hunk in _WindowedMatcher(before, after).get_grouped_opcodes():
         lines.append(f"@@ -{_range(hunk[0][1], hunk[-1][2])} +{_range(hunk[0][3], hunk[-1][4])} @@\n")
@@ -57,9 +58,10 @@ def _range(start: int, end: int) -> str:
     return str(start + 1) if end - start == 1 else f"{start + (end > start)},{end - start}"
 
 
-def _without_secrets(text: str) -> str:
+def _without_secrets(text: str, file: str) -> str:
     """Masked as a whole, since a value's key can stand on an earlier line."""
-    known = KnownSecrets(secrets_in(tomli.loads(text)))
+    language = FORMATS.get(os.path.splitext(file)[1]) or language_of(text)
+    known = KnownSecrets(secrets_in(text if file.endswith(SCRIPT_ENDINGS) else Document(text, language, file).data))
     return mask_spans(text, [*secret_spans(text), *known.spans(text)])
 
 

@@ -98,6 +98,8 @@ base that it declares. With no path, the whole project is. A .sh or .sbatch
 script is read, never run. Defaults for the options come from
 [tool.prime-configs] in the nearest pyproject.toml."""
     add, switch = parser.add_argument, argparse.BooleanOptionalAction
+    add("--fix", action="store_true", help="apply the safe edits, and report what remains")
+    add("--diff", action="store_true", help="print the safe edits, write nothing, and fail if there are any")
     add("--strict", action=switch, help="fail on warnings too")
     add("--complete", action=switch, group=FILTERS, help="fail if anything is not checked, and say why")
     _add_hardware(parser)
@@ -157,9 +159,9 @@ def _migrate(parser: Parser) -> None:
     parser.takes_launch_line = True
     parser.usage = "%(prog)s PATH... | LAUNCH LINE --to RELEASE [OPTIONS]"
     parser.epilog = """\
-A PATH is a TOML file, or a folder of them. A base and its overlays are migrated
-together, whether a first line links them or they are given as a launch line:
-@ base.toml @ overlay.toml
+A PATH is a TOML file, a launch script, or a folder of them. A base and its
+overlays are migrated together, whether a first line links them or they are
+given as a launch line: @ base.toml @ overlay.toml
 
 Prints what needs a decision, then what changes the run. Exits with 1 if
 something is left for you to decide; --write leaves such a file alone."""

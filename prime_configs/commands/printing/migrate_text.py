@@ -6,13 +6,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from prime_configs.commands.printing.output import counted, paint, print_diagnostics
+from prime_configs.commands.printing.output import counted, paint, print_diagnostics, print_diff
 from prime_configs.core.errors.diagnostic import MOST_PRINTED, Diagnostic
 from prime_configs.core.errors.formatting import listed, printable, some_of
 from prime_configs.core.errors.secrets import mask_line
 from prime_configs.migrations.file_result import FileResult
 
-_DIFF_STYLES = {"+": "ok", "-": "error", "@": "note"}
 _MOST_NAMED = 3
 
 
@@ -95,8 +94,7 @@ def _first_key(keys: str) -> str:
 
 
 def _print_details(result: FileResult, *, with_diff: bool) -> None:
-    for line in result.diff().split("\n")[:-1] if with_diff else ():
-        print(paint(line, _DIFF_STYLES[line[0]]) if line[0] in _DIFF_STYLES else line)
+    print_diff(result.diff() if with_diff else "")
     changes = result.migration.changes if result.migration else ()
     print_diagnostics(replace(item, excerpt=None) for item in changes if item.code in ("rewritten", "removed"))
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _STYLES = {"error": "1;31", "warning": "1;33", "note": "1;36", "ok": "1;32", "bold": "1", "dim": "2"}
+_DIFF_STYLES = {"+": "ok", "-": "error", "@": "note"}
 _MANY = 10
 _MOST_NAMED = 3
 
@@ -70,6 +71,11 @@ def verdict_line(verdict: "Verdict", stream: TextIO | None = None) -> str:
         return line
     more = f" and {len(names) - _MOST_NAMED} more" * (len(names) > _MOST_NAMED)
     return f"{line}; not checked: {printable(', '.join(names[:_MOST_NAMED]))}{more}"
+
+
+def print_diff(diff: str) -> None:
+    for line in diff.split("\n")[:-1]:
+        print(paint(line, _DIFF_STYLES[line[0]]) if line[0] in _DIFF_STYLES else line)
 
 
 def print_json(data: Any) -> None:

@@ -17,6 +17,7 @@ from prime_configs.core.errors.field_errors import (
 )
 from prime_configs.core.errors.finding import Finding, Mention
 from prime_configs.core.errors.formatting import listed, nearest, shown, shown_key
+from prime_configs.core.errors.hints import did_you_mean, offering, replacements_in
 from prime_configs.core.errors.suggestions import WORDS_FOR_NONE, choice_hint, key_hint, union_of, value_hint
 from prime_configs.core.paths import KeyPath, as_path, lookup
 from prime_configs.core.provenance import Record, written_spelling
@@ -95,7 +96,8 @@ class FieldMessages:
         section, detail = field_error.section, field_error.detail
         hint, meant = key_hint(self._root, section, field_error.path, field_error.value)
         if detail and field_error.shape is None and section and fields_of(section).extra == "allow":
-            hint = f"{hint} ({detail})" if meant and meant[:-1] == field_error.path[:-1] else detail
+            is_beside = meant and meant[:-1] == field_error.path[:-1]
+            hint = offering(f"{hint} ({detail})", replacements_in(hint)) if is_beside else detail
         return hint, meant
 
     def _unknown_argument(self, field_error: FieldError, written: KeyPath) -> Finding:
@@ -106,7 +108,8 @@ class FieldMessages:
                 known = dataclass_keys(targets[0].shape.annotation, field_error.path[depth:-1])
                 break
         close = nearest(str(written[-1]), known)
-        hint = f"did you mean {close}?" if close else f"the keys here are {listed(known, 'and')}" if known else None
+        others = f"the keys here are {listed(known, 'and')}" if known else None
+        hint = did_you_mean(written[-1:], (close,), known) if close else others
         return Finding("error", "unknown-key", f"{shown_key(written)} is not a known key", written, hint)
 
     def _foreign_key(self, field_error: FieldError, written: KeyPath, table: Any) -> Finding | None:
@@ -155,7 +158,7 @@ class FieldMessages:
         keys = field_error.value.keys()
         fitting = [name for name, cls in shape.variants.items() if keys <= cls.model_fields.keys()]
         if misspelt := nearest(tag, [key for key in keys if isinstance(key, str)]):
-            hint = f"did you mean {tag} for {misspelt}?"
+            hint = did_you_mean((*written, misspelt), (*written, tag), [tag], f"did you mean {tag} for {misspelt}?")
         else:
             hint = f"add {tag} = {listed(map(shown, fitting or shape.variants))}"
         return Finding("error", "missing-key", f"{shown_key(written)} needs a {tag}", written, hint)

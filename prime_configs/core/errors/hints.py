@@ -21,10 +21,11 @@ class Replacement(NamedTuple):
     def is_of_a_key(self) -> bool:
         return isinstance(self.old, tuple)
 
-    def written_at(self, path: KeyPath, others: Iterable[KeyPath]) -> "Replacement":
+    def written_at(self, path: KeyPath, others: Iterable[KeyPath] = ()) -> "Replacement":
         """The same in the user's spelling, for a finding at `path` that also mentions `others`."""
         if not self.is_of_a_key:
-            return self._replace(at=next((key for key in (path, *others) if key[-1:] == self.at[-1:]), path))
+            namesakes = [key for key in (path, *others) if key[-1:] == self.at[-1:] or not self.at]
+            return self._replace(at=namesakes[0]) if namesakes and self.at not in namesakes else self
         above = self.old[:-1]
         new = path[:-1] + self.new[len(above) :] if starts_with(self.new, above) else self.new
         return self._replace(old=path, new=new) if path[-1:] == self.old[-1:] else self

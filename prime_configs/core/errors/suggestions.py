@@ -115,7 +115,8 @@ def _number_hint(text: str) -> str | None:
         number = float(re.sub(r",(?=\d{3}\b)", "", text))
     except ValueError:
         return None
-    return f"write {int(number)}" if number.is_integer() and abs(number) < 1e18 else None
+    is_whole = number.is_integer() and abs(number) < 1e18
+    return did_you_mean(text, int(number), (), f"write {int(number)}") if is_whole else None
 
 
 def choice_hint(value: Any, choices: list[Any]) -> str | None:

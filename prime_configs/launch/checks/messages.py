@@ -1,9 +1,12 @@
 """What the checks share: ways to say what a check applies to, and to word its warnings."""
 
+import json
+import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from prime_configs.core.errors.formatting import listed
+from prime_configs.core.errors.hints import Replacement, offering
 from prime_configs.core.paths import as_path, dotted
 from prime_configs.core.rules import RuleMessage, warn
 from prime_configs.launch.facts import Fact, MissingFact, Part
@@ -18,6 +21,7 @@ Check = Callable[[Run], Iterable[RuleMessage]]
 FAILS, WASTED = "fails-at-launch", "wasted-run"
 MOST_WAYS = 1024
 """The largest parallel size that a hint offers."""
+_VALUE = r'[1-9]\d*(?![\w.])|"\w+"|true|false'
 
 
 def for_each(items: Callable[[Run], Iterable[T]]) -> Callable[[Callable[[T, Run], Warnings]], Check]:
@@ -67,8 +71,19 @@ def header(fact: Fact[Any]) -> str:
 
 
 def warning(code: str, message: str, *facts: Fact[Any], hint: str | None = None) -> RuleMessage:
-    """A warning that names the keys of these facts, and points at the first one that is written."""
-    return warn(code, message, *(fact.key for fact in facts if fact.key and fact.is_known), hint=hint)
+    """A warning that names the keys of these facts, and points at the first one that is written.
+
+    A hint in the form "set KEY to 2 or 4" offers those values as edits. "it" stands for the first key.
+    """
+    known = {fact.key: fact for fact in facts if fact.key and fact.is_known}
+    ways = re.findall(rf"(?:set|or) (\S+) to ({_VALUE})(?: or ({_VALUE}))?", hint or "")
+    offers = (
+        Replacement(fact.value, json.loads(value), at=as_path(fact.key))
+        for key, *values in ways
+        for value in filter(None, values)
+        if (fact := known.get(facts[0].key if key == "it" else key)) is not None
+    )
+    return warn(code, message, *known, hint=hint and offering(hint, offers))
 
 
 def nearest_working(current: int, works: Callable[[int], object], among: Iterable[int] | None = None) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 
 from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic
 from prime_configs.core.errors.formatting import nearest, shown, shown_key
+from prime_configs.core.errors.hints import did_you_mean
 from prime_configs.core.paths import ABSENT, KeyPath, lookup
 from prime_configs.core.provenance import snapshot
 from prime_configs.loading.dialects.detect import COPY, DELETE, INHERIT, gym_directives_in
@@ -116,8 +117,9 @@ class _Directives:
         return value, home
 
     def _no_such_key(self, written: KeyPath, message: str, name: str, table: Any) -> ConfigError:
-        close = nearest(name, (key for key in table if key not in written)) if isinstance(table, dict) else None
-        hint = f"did you mean {close}?" if close else "add the file that sets it to config_paths"
+        keys = [key for key in table if key not in written] if isinstance(table, dict) else []
+        close, advice = nearest(name, keys), "add the file that sets it to config_paths"
+        hint = did_you_mean(name, close, keys, f"did you mean {close}?") if close else advice
         return self._refusal(written, message, hint, "bad-reference")
 
     def _refusal(self, path: KeyPath, message: str, hint: str | None, code: str) -> ConfigError:

@@ -27,6 +27,10 @@ class TextFile(NamedTuple):
     encoding: str
     byte_order_mark: bytes
 
+    def replaced_by(self, text: str) -> tuple[bytes, bytes]:
+        """Its content, and that of another text in the same encoding."""
+        return self.byte_order_mark + self.text.encode(self.encoding), self.byte_order_mark + text.encode(self.encoding)
+
 
 @contextlib.contextmanager
 def pipes_remembered() -> Iterator[None]:

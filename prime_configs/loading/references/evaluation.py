@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from prime_configs.core.errors.finding import Finding
 from prime_configs.core.errors.formatting import nearest, shortened, shown, shown_key
+from prime_configs.core.errors.hints import did_you_mean
 from prime_configs.core.errors.secret_names import is_secret_path
 from prime_configs.core.paths import ABSENT, KeyPath, child, lookup
 from prime_configs.loading.limits import Budget
@@ -264,9 +265,9 @@ class Evaluator:
             return f"a path starts at the root; for the key beside this one, write ${{.{shortened(key)}}}"
         if path == () and key.isupper() and len(end.rest) == 1:
             return f"for an environment variable, write ${{oc.env:{shortened(key)}}}; for a plain ${{, write \\${{"
-        names = (name for name in holder if isinstance(name, str) and (*(path or ()), name) != at)
+        names = [name for name in holder if isinstance(name, str) and (*(path or ()), name) != at]
         if len(self.findings) < _MOST_SUGGESTIONS and (close := nearest(key, names)):
-            return f"did you mean {shown_key((*(path or ()), close, *end.rest[1:]))}?"
+            return did_you_mean(key, close, (), f"did you mean {shown_key((*(path or ()), close, *end.rest[1:]))}?")
         return "set it, or give a default with ${oc.select:PATH,DEFAULT}"
 
     def _report_ring(self, paths: list[KeyPath], is_all: bool) -> None:

@@ -55,9 +55,9 @@ def write_together(contents: Mapping[str, tuple[bytes, bytes]]) -> None:
                 _settle(journal)
 
 
-def undo_unfinished_writes(folder: str, *, only_look: bool = False) -> None:
-    """Undo each write to a folder that was cut short. Raises ConfigError for one that stays, as with `only_look`."""
-    for journal in glob.glob(f"{glob.escape(os.path.realpath(folder))}/.prime-configs-*.undo"):
+def undo_unfinished_writes(folder: str, *, only_look: bool = False) -> int:
+    """Undo and count the cut-off writes to a folder. Raises ConfigError for one that stays, as with `only_look`."""
+    for journal in (journals := glob.glob(f"{glob.escape(os.path.realpath(folder))}/.prime-configs-*.undo")):
         try:
             if only_look:
                 raise OSError(errno.EBUSY, "run the command that wrote them again; it starts by undoing that write")
@@ -65,6 +65,7 @@ def undo_unfinished_writes(folder: str, *, only_look: bool = False) -> None:
         except OSError as error:
             message = "a write was cut short, so only some of the files that belong together may be changed"
             raise ConfigError.of("unwritable-file", message, file=journal, hint=error.strerror) from None
+    return len(journals)
 
 
 def _settle(journal: Path, *, may_point: bool = True) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.errors.formatting import nearest, shown_key
+from prime_configs.core.errors.hints import did_you_mean
 from prime_configs.core.paths import as_path, dotted, lookup
 from prime_configs.core.provenance import trace_of
 from prime_configs.core.pydantic_compat import fields_in
@@ -48,9 +49,9 @@ def near_misses(section: BaseConfig, taken_for: str) -> Iterator[RuleMessage]:
 
 
 def near_miss(name: str, unwritten: Iterable[str], taken_for: str) -> Iterator[RuleMessage]:
-    if close := meant_by(name, unwritten):
+    if close := meant_by(name, keys := list(unwritten)):
         message = f"{shown_key((name,))} is taken for {taken_for}, and {close} keeps its default"
-        yield warn("near-miss", message, (name,), hint=f"did you mean {close}?")
+        yield warn("near-miss", message, (name,), hint=did_you_mean((name,), (close,), keys))
 
 
 def meant_by(typo: str, words: Iterable[str]) -> str | None:

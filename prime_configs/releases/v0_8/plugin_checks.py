@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.engine.resolve import resolve_table
 from prime_configs.core.errors.formatting import listed, nearest, shown, shown_key, some_of
+from prime_configs.core.errors.hints import did_you_mean
 from prime_configs.core.paths import KeyPath, lookup
 from prime_configs.core.provenance import snapshot, trace_of
 from prime_configs.core.pydantic_compat import fields_in
@@ -160,7 +161,7 @@ def _advice(plugin: PluginTable, keys: shipped.Keys, name: str) -> str:
     if home := _home(_HOMES, plugin, name) or _home(_FURTHER_HOMES, plugin, name):
         return f"it belongs in {listed(f'env.{agent}' for agent in agents) if agents and home == 'env.agent' else home}"
     if close := nearest(name, [*keys.types, *plugin.common]):
-        return f"did you mean {close}?"
+        return did_you_mean((name,), (close,), [*keys.types, *plugin.common])
     if plugin.kind == "harness" and (owners := [key for key, own in shipped.HARNESSES.items() if name in own.types]):
         return f"it belongs to {listed(map(shown, owners), 'and')}"
     own = [key for key in keys.types if key not in plugin.common]
@@ -170,7 +171,7 @@ def _advice(plugin: PluginTable, keys: shipped.Keys, name: str) -> str:
 def _check_unknown(plugin: PluginTable) -> Iterator[RuleMessage]:
     if close := _misspelt_id(plugin):
         message = f"no {plugin.title} ships with verifiers, so it has to be a package of your own"
-        yield warn("near-miss", message, ("id",), hint=f"did you mean {shown(close)}?")
+        yield warn("near-miss", message, ("id",), hint=did_you_mean(plugin.table.get("id"), close))
     for name in plugin.own_names:
         if home := _home(_HOMES, plugin, name):
             message = f"{name} is taken for a key of the plugin, and prime-rl refuses it unless the plugin has one"

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from prime_configs.core.config import BaseConfig
 from prime_configs.core.errors.formatting import listed, nearest, shown_key
+from prime_configs.core.errors.hints import did_you_mean
 from prime_configs.core.rules import Outcomes, reject
 from prime_configs.core.schema.shapes import TagRequired
 from prime_configs.releases.common.open_tables import NumbersFromText
@@ -24,8 +25,8 @@ def scorers_exist(router: "LlmdRouterConfig") -> Outcomes:
     for table in _SCORER_TABLES:
         for name in getattr(router, table):
             if name not in SCORERS:
-                close = nearest(name, SCORERS)
-                hint = f"did you mean {close}?" if close else f"the scorers are {listed(SCORERS, 'and')}"
+                close, known = nearest(name, SCORERS), listed(SCORERS, "and")
+                hint = did_you_mean((name,), (close,), SCORERS) if close else f"the scorers are {known}"
                 yield reject(f"llm-d has no {shown_key((name,))}", (table, name), hint=hint, code="unknown-key")
 
 

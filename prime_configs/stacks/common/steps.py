@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from prime_configs.core.errors.field_errors import UNKNOWN_KEY
 from prime_configs.core.errors.formatting import nearest, shortened, shown_key
+from prime_configs.core.errors.hints import did_you_mean
 from prime_configs.core.paths import KeyPath, leaves, lookup, starts_with
 from prime_configs.foreign.answers import Event, Refusal, SourceLine, fingerprint
 from prime_configs.foreign.classes import Refused, causes_of, is_accident, raised_at, refusal_of, worded
@@ -133,8 +134,8 @@ class Steps:
         for key in (key for key in keys if key in written and isinstance(values[key], str)):
             if values[key] not in evidence.choices:
                 quoted = set(re.findall(r"'([\w.+-]+)'", message)) - {values[key], *key}
-                if meant := nearest(values[key], [*evidence.choices, *sorted(quoted)], 0.75):
-                    values = {key: values[key]} | values
+                if close := nearest(values[key], choices := [*evidence.choices, *sorted(quoted)], 0.75):
+                    meant, values = did_you_mean(values[key], close, choices), {key: values[key]} | values
                     break
         reads = tuple((key, fingerprint(value)) for key, value in values.items())
         kind = "exception" if by_accident and not meant else "value_error"

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from prime_configs.core.errors.diagnostic import ConfigError, Diagnostic
 from prime_configs.core.errors.formatting import listed, nearest, shortened, shown
+from prime_configs.core.errors.hints import did_you_mean
 from prime_configs.core.paths import KeyPath
 from prime_configs.core.provenance import DEEPEST_NESTING
 from prime_configs.loading.dialects.hydra.entries import SELF, DefaultsEntry, Written, entries_of, package_header
@@ -196,7 +197,7 @@ class Defaults:
 def no_such_config(search_path: SearchPath, group: str, option: str, written: Written) -> ConfigError:
     options = search_path.options(group)
     if close := nearest(option.removesuffix(".yaml"), options):
-        hint = f"did you mean {close}?"
+        hint: str = did_you_mean(option.removesuffix(".yaml"), close, options, f"did you mean {close}?")
     elif options and group:
         hint = f"choose {shortened(listed(options), 400)}"
     else:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from prime_configs.core.errors.diagnostic import ConfigError
-from prime_configs.core.errors.formatting import listed, nearest, shown, shown_key
+from prime_configs.core.errors.formatting import nearest, shown, shown_key
+from prime_configs.core.errors.hints import did_you_mean, one_of
 from prime_configs.core.paths import ABSENT, KeyPath, child, lookup, with_value
 from prime_configs.core.schema.fields import fields_of
 from prime_configs.core.schema.key_lookup import find_targets
@@ -107,8 +108,8 @@ def _no_such_key(stack: Stack, override: Override, path: KeyPath, advice: str) -
     message = f"there is no key {shown_key(path)}"
     if not (holder is ABSENT or isinstance(holder, dict)):
         message += f": {shown_key(above)} is {shown(holder, above)}, not a table"
-    elif meant := _meant(stack, path, depth):
-        advice = f"did you mean {listed(map(shown_key, meant))}?"
+    else:
+        advice = _guess(stack, path, depth) or advice
     return override.refusal(message, advice, "unknown-key")
 
 
@@ -119,14 +120,16 @@ def _keys_at(stack: Stack, path: KeyPath) -> list[str | int]:
     return [*written, *(name for cls in sections for name in fields_of(cls).keys)]
 
 
-def _meant(stack: Stack, path: KeyPath, depth: int) -> list[KeyPath]:
-    """A key of nearly this name in the same table, or else keys of this very name in the most similar places."""
+def _guess(stack: Stack, path: KeyPath, depth: int) -> str | None:
+    """Suggest a key of nearly this name in the same table, or else keys of this very name in the most similar places."""
     namesakes = [other for other in _all_keys(stack.merged, ()) if other[-1] == path[-1]]
-    siblings = map(str, _keys_at(stack, path[:depth]))
-    if close := nearest(str(path[depth]), siblings, 0.85 if namesakes and depth == len(path) - 1 else 0.7):
-        return [(*path[:depth], close, *path[depth + 1 :])]
+    siblings, may_be_misplaced = list(map(str, _keys_at(stack, path[:depth]))), namesakes and depth == len(path) - 1
+    if close := nearest(str(path[depth]), siblings, 0.85 if may_be_misplaced else 0.7):
+        text = f"did you mean {shown_key((*path[:depth], close, *path[depth + 1 :]))}?"
+        return did_you_mean(path[: depth + 1], (*path[:depth], close), () if may_be_misplaced else siblings, text)
     distances = {other: len(set(other) ^ set(path)) for other in namesakes}
-    return [other for other in namesakes if distances[other] == min(distances.values())][:_MOST_SUGGESTIONS]
+    places = [other for other in namesakes if distances[other] == min(distances.values())][:_MOST_SUGGESTIONS]
+    return one_of("did you mean {}?", path, places) if places else None
 
 
 def _all_keys(value: Any, path: KeyPath) -> Iterator[KeyPath]:
