@@ -25,6 +25,7 @@ from prime_configs.core.paths import (
 from prime_configs.loading.formats.toml_scanner import scan
 from prime_configs.loading.layers import Document
 from prime_configs.loading.locations import Lines, Span
+from prime_configs.loading.toml_edit.editor import edit
 
 if TYPE_CHECKING:
     from prime_configs.checking.inputs.scripts import ScriptLaunch
@@ -34,6 +35,7 @@ Splice = tuple[Span, str]
 """A part of a text, and what takes its place."""
 
 _SETTING = r"(--no-|--|[+~]*(?=[^=]*=)|~)([\w./\[\]-]+)(?==|$)"
+_LONGEST_REWRITTEN = 32 * 1024  # Each move reads and writes the whole file.
 _scanned = functools.lru_cache(maxsize=1)(scan)
 
 
@@ -125,11 +127,8 @@ def _renamed(document: Document, old: KeyPath, name: str) -> list[Splice]:
 
 
 def _moved(document: Document, old: KeyPath, new: KeyPath, wanted: dict[str, Any]) -> list[Splice]:
-    if document.language != "toml":
+    if document.language != "toml" or len(document.text) > _LONGEST_REWRITTEN:
         return []
-
-    from prime_configs.loading.toml_edit.editor import edit
-
     places = {path: new + path[len(old) :] if starts_with(path, old) else path for path in document.key_spans}
     text = edit(document.text, document.data, wanted, {(): (), **places})
     before, after = (re.findall(r"[^\n]*\n|[^\n]+", each) for each in (document.text, text))
@@ -144,7 +143,7 @@ def _in_script(shell: "ScriptLaunch", one: Replacement, item: Diagnostic, merged
     heads = [(at, head) for at, word in enumerate(words) if (head := re.match(_SETTING, word.text))]
     paths = [_parts(head[2]) for _, head in heads]
     if not one.is_of_a_key:
-        wanted = _parts(dotted(one.at) or item.path or "")
+        wanted = _parts(dotted(one.at) or (item.origin or "").lstrip("+").partition("=")[0])
         setters = [index for index, path in enumerate(paths) if wanted in (path, (*path, wanted[-1]))]
         if not setters:
             return []

@@ -15,7 +15,7 @@ from prime_configs.loading.formats.text_files import read_text
 from prime_configs.loading.formats.unsaved import stand_in, with_unsaved_files
 from prime_configs.loading.locations import Span
 
-_OF_A_BROKEN_TEXT = ("syntax", "duplicate-key", "bad-flag", "bad-reference", "cycle", "schema-failed")
+_OF_A_BROKEN_TEXT = ("syntax", "duplicate-key", "bad-reference", "cycle")
 
 Offer = tuple[Diagnostic, Edit]
 
@@ -110,7 +110,7 @@ def _is_worse(before: Sequence[Result], after: Sequence[Result], batch: list[Off
         own_files = {os.path.realpath(file) for file in (*old.files, old.script) if file}
         is_a_bystander = asked.isdisjoint(made) or any(file in own_files for file, _ in made - asked)
         had_errors = any(item.severity == "error" for item in old.diagnostics)
-        if is_a_bystander or not had_errors or any(code in _OF_A_BROKEN_TEXT for _, code in gained):
+        if is_a_bystander or not had_errors or any(code in _OF_A_BROKEN_TEXT for code, *_ in gained):
             return True
     return False
 
@@ -119,5 +119,5 @@ def _identity(edit: Edit) -> tuple[str, object]:
     return os.path.realpath(edit.changes[0].file), tuple(change[1:] for change in edit.changes)
 
 
-def _problems(result: Result) -> Counter[tuple[str, str]]:
-    return Counter((item.severity, item.code) for item in result.diagnostics if item.severity != "note")
+def _problems(result: Result) -> Counter[tuple[str, str, str | None]]:
+    return Counter((item.code, item.severity, item.path) for item in result.diagnostics if item.severity != "note")

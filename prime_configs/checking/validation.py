@@ -23,6 +23,7 @@ from prime_configs.core.schema.key_lookup import find_targets
 from prime_configs.loading.formats.unsaved import is_file
 from prime_configs.loading.markers import is_marked_partial
 
+_MOST_WITH_EDITS = 100  # Each takes a pass over its file.
 _OWN_FILES = Path(__file__).resolve().parents[1]
 _OF_COMPOSING = ("bad-reference", "bad-include", "bad-flag", "unreadable-file")
 
@@ -63,7 +64,8 @@ class Validation:
         )
         if verdict.diagnostics:
             find = functools.partial(self._edits, verdict, line)
-            verdict = verdict._replace(diagnostics=tuple(with_edits(item, find) for item in verdict.diagnostics))
+            first = (with_edits(item, find) for item in verdict.diagnostics[:_MOST_WITH_EDITS])
+            verdict = verdict._replace(diagnostics=(*first, *verdict.diagnostics[_MOST_WITH_EDITS:]))
         has_warnings = any(item.severity == "warning" for item in verdict.diagnostics)
         for option, fails in (("strict", has_warnings), ("complete", verdict.not_checked)):
             is_on = getattr(project if getattr(settings, option) is None else settings, option)

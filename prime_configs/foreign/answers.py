@@ -96,7 +96,7 @@ class Refusal(NamedTuple):
     reads: tuple[tuple[KeyPath, Any], ...] | None = None
     """The keys that the failing code read, each with its `fingerprint`. None if only trials can tell."""
     meant: str | None = None
-    """The accepted text that is nearest to the value of the first of those."""
+    """The hint that names the accepted text which is nearest to the value of the first of those."""
     holder: Any = None
     """The number of the class of the key's table, where the root's fields do not lead to it."""
 

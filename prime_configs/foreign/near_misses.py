@@ -21,6 +21,5 @@ def near_misses(config: Any, given: dict[str, Any]) -> Iterator[Finding]:
             unwritten = [key for key in type(section).model_fields if lookup(given, (*path, key)) is ABSENT]
             if close := nearest(name, unwritten, _ALMOST):
                 message = f"{shown_key((*path, name))} is taken for a further key, and does not set {close}"
-                yield Finding(
-                    "warning", "near-miss", message, (*path, name), did_you_mean((name,), (close,), unwritten)
-                )
+                hint = did_you_mean((name,), (close,), unwritten)
+                yield Finding("warning", "near-miss", message, (*path, name), hint)

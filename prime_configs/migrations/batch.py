@@ -64,9 +64,7 @@ class Batch:
         configs = self._expanded([path for path in paths if not path.endswith(SCRIPT_ENDINGS) or os.path.isdir(path)])
         chains = list({os.path.realpath(path): self._chain(path) for path in configs}.values())
         self._migrate_chains([*chains, *self._other_overlays(chains)], self._workspace.settings.kind)
-        files = (
-            file for path in paths for file in (files_in(path, self._is_left_out) if os.path.isdir(path) else [path])
-        )
+        files = (file for one in paths for file in (files_in(one, self._is_left_out) if os.path.isdir(one) else [one]))
         for script in {os.path.realpath(file): file for file in files if file.endswith(SCRIPT_ENDINGS)}.values():
             try:
                 self._migrate_script(script, is_named=script in paths)

@@ -53,7 +53,7 @@ def is_slip(typed: str, name: str, *, is_key: bool) -> bool:
     if at == 0 or short != long[:at] + long[at + 1 :]:
         return False
     is_doubled = long[at] == long[at - 1] and (at > 1 or len(short) > 2)
-    return is_doubled or len(short) >= (3 if is_key else 4 if at < len(short) else 5)
+    return is_doubled or len(short) >= (3 if is_key else 5 if at == len(short) else 3 if len(name) > 10 else 4)
 
 
 def _squeezed(text: str) -> str:

@@ -121,7 +121,7 @@ def _keys_at(stack: Stack, path: KeyPath) -> list[str | int]:
 
 
 def _guess(stack: Stack, path: KeyPath, depth: int) -> str | None:
-    """Suggest a key of nearly this name in the same table, or else keys of this very name in the most similar places."""
+    """Suggest a key of nearly this name in the same table, or else keys of this very name in the nearest places."""
     namesakes = [other for other in _all_keys(stack.merged, ()) if other[-1] == path[-1]]
     siblings, may_be_misplaced = list(map(str, _keys_at(stack, path[:depth]))), namesakes and depth == len(path) - 1
     if close := nearest(str(path[depth]), siblings, 0.85 if may_be_misplaced else 0.7):
