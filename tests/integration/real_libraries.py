@@ -27,6 +27,7 @@ env.taskset = { id = "textarena", game = "Wordle-v0" }
 """
 LINES = {
     "validate rl.toml --release TREE": "warning[wasted-run]",
+    "validate rl.toml --fix --release TREE": "warning[wasted-run]",
     "dry-run rl.toml --release TREE": "would write outputs/configs/trainer.toml",
     "show rl.toml --resolved --release TREE": 'game = "Wordle-v0"',
     "explain rl.toml --release TREE": "textarena",

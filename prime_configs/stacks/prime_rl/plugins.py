@@ -9,6 +9,7 @@ from typing import Any
 
 from prime_configs.core.errors.finding import Finding
 from prime_configs.core.errors.formatting import nearest, shortened, shown
+from prime_configs.core.errors.hints import did_you_mean
 from prime_configs.core.paths import KeyPath, leaves, lookup, starts_with
 from prime_configs.core.schema.section import PluginSection
 from prime_configs.foreign.answers import Event
@@ -107,4 +108,4 @@ def _hint(plugin_id: str, known: list[str], empty: list[str]) -> str:
     where = "install it in the checkout's .venv, or name its folder with --import-path"
     if empty:
         where = f"{empty[0]} is empty: run git submodule update --init, or name the plugin's folder with --import-path"
-    return f"did you mean {shown(close)}? If not, {where}" if close else where
+    return did_you_mean(plugin_id, close, (), f"did you mean {shown(close)}? If not, {where}") if close else where
