@@ -98,10 +98,6 @@ class Release:
         """
         return program, launch.words
 
-    def gives_defaults(self, file: str | None) -> bool:
-        """Whether a file is one of those that it keeps its defaults in."""
-        return False
-
     def run_of(self, kind: str, config: BaseConfig, **options: Any) -> AnyRun | None:
         """The facts of the run that a config starts, for our checks. None if there is no table of them for the kind.
 
