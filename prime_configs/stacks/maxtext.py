@@ -48,7 +48,7 @@ class MaxText(StackSetup):
         documents = [Document.read(found or name)]
         while isinstance(documents[0].data, dict) and isinstance(parent := documents[0].data.get(_PARENT), str):
             found = self._find(os.path.join(os.path.dirname(str(documents[0].file)), parent), self._own(parent))
-            if found is None or any(os.path.samefile(found, str(one.file)) for one in documents):
+            if found is None or os.path.realpath(found) in (os.path.realpath(str(one.file)) for one in documents):
                 message = f"{shown(parent)} comes back to this file" if found else f"there is no file {shown(parent)}"
                 raise ConfigError.of("bad-include", message, **documents[0].location((_PARENT,), True).details())
             documents.insert(0, Document.read(found))
