@@ -25,6 +25,7 @@ COMMANDS = {
     "schema": ("schema", "print a JSON Schema for editors"),
     "list": ("list_configs", "list the named configs"),
     "init": ("init", "copy a named config to start from"),
+    "server": ("server", "run the language server, for an editor"),
 }
 """Each command's module, which has `run(options, workspace)`, and what it does."""
 
@@ -124,6 +125,10 @@ def _run(words: list[str]) -> int:
 
     module_name, summary = COMMANDS[words[0]]
     options = parse_options(parser_for(words[0], summary, PARSERS[words[0]]), words[1:])
+    if words[0] == "server":  # It gets no workspace, since opening one runs the project's code.
+        from prime_configs.commands.server import serve
+
+        return serve(options.trust, settings_in(options))
 
     from prime_configs.checking.checker import for_one_command
     from prime_configs.commands.printing.output import config_warnings_printed

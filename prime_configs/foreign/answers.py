@@ -164,4 +164,7 @@ class Oracle(Protocol):
     def docstrings(self, number: int) -> dict[str, str]:
         """The descriptions of a class's fields."""
 
+    def declaration(self, number: int, key: str) -> tuple[str, int] | None:
+        """The file and the line of a class's field."""
+
     def validate(self, number: int, table: dict[str, Any]) -> Outcome: ...

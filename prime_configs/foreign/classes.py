@@ -120,6 +120,12 @@ class LocalClasses:
         fields = declared_fields(cls).items()
         return {key_of(cls, name): field.description or docstring_of(cls, name) for name, field in fields}
 
+    def declaration(self, number: int, key: str) -> tuple[str, int] | None:
+        from prime_configs.core.schema.descriptions import declaration_of
+
+        cls = self.catalogue.classes[number]
+        return declaration_of(cls, next((name for name in declared_fields(cls) if key_of(cls, name) == key), key))
+
     def validate(self, number: int, table: dict[str, Any]) -> Outcome:
         cls = self.catalogue.classes[number]
         try:

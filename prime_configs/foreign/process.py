@@ -37,9 +37,20 @@ signal.signal(signal.SIGINT, signal.SIG_IGN)
 spec = importlib.util.spec_from_file_location("prime_configs", os.path.join(sys.argv.pop(), "__init__.py"))
 sys.modules[spec.name] = importlib.util.module_from_spec(spec)
 spec.loader.exec_module(sys.modules[spec.name])
-from prime_configs.foreign.worker.main import serve
-serve()
+importlib.import_module(sys.argv.pop()).serve()
 """
+
+
+def command_for(module: str, python: str | None = None) -> list[str]:
+    """The command that runs the function `serve` of one of our modules."""
+    package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+    # Their code reads its own files in the default encoding, which is UTF-8 where it runs for real.
+    return [python or sys.executable, "-X", "utf8", "-c", _START, module, package]
+
+
+def files_read() -> dict[str, tuple[int, int]]:
+    """The source files that the latest workers have read, as `Worker.files` has them."""
+    return {path: state for worker in _started for path, state in worker.files.items()}
 
 
 class _Process:
@@ -49,9 +60,7 @@ class _Process:
         self.owner = os.getpid()
         self._scratch = tempfile.mkdtemp(prefix="prime-configs-")  # A TemporaryDirectory would be removed by a fork.
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
-        package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-        # Their code reads its own files in the default encoding, which is UTF-8 where it runs for real.
-        command = [setup.python or sys.executable, "-X", "utf8", "-c", _START, package]
+        command = command_for("prime_configs.foreign.worker.main", setup.python)
         variables = os.environ | {"PYTHONOPTIMIZE": ""}  # Some of their rules are asserts.
         self._popen = subprocess.Popen(command, stdin=PIPE, stdout=PIPE, stderr=self._log, env=variables)
         self.stop = weakref.finalize(self, _stop, self._popen, self._log, self._scratch, self.owner)
@@ -101,7 +110,7 @@ class Worker:
 
     def __init__(self, setup: Setup, subject: str) -> None:
         self.setup, self._subject = setup, subject
-        self._patience = _patience()
+        self._patience = patience()
         self._lock = lock_per_process()
         self._process: _Process | None = None
         self._introductions: list[Request] = []
@@ -120,6 +129,10 @@ class Worker:
 
     def docstrings(self, number: int) -> dict[str, str]:
         return dict(self._ask("docstrings", number))
+
+    def declaration(self, number: int, key: str) -> tuple[str, int] | None:
+        place: tuple[str, int] | None = self._ask("declaration", number, key)
+        return place
 
     def validate(self, number: int, table: dict[str, Any]) -> Outcome:
         outcome: Outcome = self._ask("validate", number, table)
@@ -260,7 +273,8 @@ def _state(path: str) -> tuple[int, int]:
     return status.st_mtime_ns, status.st_size
 
 
-def _patience() -> float:
+def patience() -> float:
+    """How many seconds their code may take for one answer."""
     text = os.environ.get("PRIME_CONFIGS_TIMEOUT") or str(_PATIENCE)
     if not re.fullmatch(r"\d{1,6}(\.\d+)?", text) or not float(text):
         raise ConfigError.of("bad-value", "this must be a number of seconds", origin="PRIME_CONFIGS_TIMEOUT")

@@ -72,7 +72,7 @@ def test_a_command_works(root, line, expected, tmp_path, monkeypatch, capsys):
 
 
 def test_every_command_is_tried():
-    assert {line.split()[0] for line in LINES} == set(COMMANDS)
+    assert {line.split()[0] for line in LINES} == set(COMMANDS) - {"server"}  # That one has .ci/neovim.
 
 
 def test_a_plugin_chooses_the_class_of_its_env(schema):

@@ -11,7 +11,8 @@ import prime_configs
 from prime_configs.releases import RELEASES
 
 PACKAGE = Path(prime_configs.__file__).parent
-LAYERS = ["core", "foreign", "loading", "launch", "releases", "stacks", "checking", "migrations", "tools", "commands"]
+LAYERS = ["core", "foreign", "loading", "launch", "releases", "stacks", "checking", "migrations", "tools"]
+LAYERS += ["server", "commands"]
 MODULES = {path.relative_to(PACKAGE): ast.parse(path.read_text()) for path in PACKAGE.glob("*/**/*.py")}
 
 

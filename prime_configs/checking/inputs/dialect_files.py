@@ -27,6 +27,13 @@ class DialectFiles:
         used = (file for primary in primaries for file in self.read_by(("@", os.path.relpath(primary)), "hydra"))
         return any(Path(file).parent == folder for file in used)
 
+    def primary_of(self, path: str) -> str | None:
+        """The outermost Hydra config above the file that includes it, or another option of its group."""
+        real = Path(os.path.realpath(path))
+        files = [os.path.relpath(file) for above in _folders_above(real.parent)[::-1] for file in _yaml_files_in(above)]
+        users = (file for file in files if str(real) in self.read_by(("@", file), "hydra"))
+        return next(users, None) or (files[0] if self.is_in_a_group(path) else None)
+
     def syntax_errors(self, path: str) -> Iterator[Diagnostic]:
         try:
             self._read(path)

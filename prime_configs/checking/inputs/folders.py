@@ -61,6 +61,14 @@ def configs_in(
         yield Diagnostic("error", "nothing-to-check", "there is no config in this folder", file=folder)
 
 
+def has_keys_of_a_config(path: str, keys: set[str], release: Release | None) -> bool:
+    """Whether a file with these top-level keys is a config, as a folder search would tell. An empty one is not."""
+    known = _RootKeys(None if release is None or release.is_built_in else release)
+    if path.endswith(".toml") or (not path.endswith(".json") and not known.is_prime_rl):
+        return bool(keys) and not known.is_something_else(path, keys)
+    return known.fit_json(path, keys)
+
+
 class _RootKeys:
     """The top-level keys of prime-rl's configs, with those of a checkout; or those of another schema alone."""
 
@@ -74,16 +82,16 @@ class _RootKeys:
         own = _root_keys([self._release]) if self._release else set()
         return own | _built_in_keys() if self.is_prime_rl else own
 
-    def is_something_else(self, path: str) -> bool:
+    def is_something_else(self, path: str, keys: set[str] | None = None) -> bool:
         if os.path.basename(path).lower() in _OTHER_TOOLS or (os.path.exists(path) and not os.path.isfile(path)):
             return True
-        keys = _top_level_keys(path)
+        keys = keys or _top_level_keys(path)
         if not keys or keys & self._telling or not self._known:
             return False
         return not any(nearest(str(key), self._known, 0.8) for key in keys)
 
-    def fit_json(self, path: str) -> bool:
-        keys = _top_level_keys(path) if is_file(path) else set()
+    def fit_json(self, path: str, keys: set[str] | None = None) -> bool:
+        keys = keys or (_top_level_keys(path) if is_file(path) else set())
         return len(keys & self._telling) > len(keys) / 2 or len(keys & self._known) > len(keys) / 2
 
 

@@ -229,6 +229,12 @@ def _init(parser: Parser) -> None:
     parser.epilog = "A file that exists is never overwritten."
 
 
+def _server(parser: Parser) -> None:
+    parser.add_argument("--trust", action="store_true", help="run the code that any opened file's project names")
+    _add_release(parser, "newest fitting")
+    parser.add_argument("--stdio", action="store_true", group=RARE, help="talk on standard streams, as it does anyway")
+
+
 PARSERS: dict[str, Callable[[Parser], None]] = {
     "validate": _validate,
     "dry-run": _dry_run,
@@ -242,5 +248,6 @@ PARSERS: dict[str, Callable[[Parser], None]] = {
     "schema": _schema,
     "list": _list,
     "init": _init,
+    "server": _server,
 }
 """For each command, the function that adds its options to a parser."""

@@ -4,6 +4,7 @@ import ast
 import functools
 import inspect
 import sys
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
@@ -19,8 +20,17 @@ def description_of(cls: type[BaseModel], name: str) -> str:
 
 
 def docstring_of(cls: type, name: str) -> str:
-    found = (_docstrings(base.__module__).get((base.__name__, name)) for base in cls.__mro__ if base is not BaseModel)
-    return next(filter(None, found), "")
+    return next((docstring for _, _, docstring in _declarations(cls, name) if docstring), "")
+
+
+def declaration_of(cls: type, name: str) -> tuple[str, int] | None:
+    """The file and the line of a field, here or in a base class."""
+    return next(((file, line) for file, line, _ in _declarations(cls, name)), None)
+
+
+def _declarations(cls: type, name: str) -> Iterator[tuple[str, int, str]]:
+    bases = (base for base in cls.__mro__ if base not in (BaseModel, object))
+    return filter(None, (_fields_in(base.__module__).get((base.__name__, name)) for base in bases))
 
 
 def add_descriptions(cls: type[BaseModel], properties: dict[str, Any]) -> None:
@@ -38,16 +48,19 @@ def add_descriptions(cls: type[BaseModel], properties: dict[str, Any]) -> None:
 
 
 @functools.cache
-def _docstrings(module: str) -> dict[tuple[str, str], str]:
+def _fields_in(module: str) -> dict[tuple[str, str], tuple[str, int, str]]:
+    """The file, the line and the docstring of each field, by its class's name and its own."""
     try:
-        tree = ast.parse(inspect.getsource(sys.modules[module]))
+        tree, file = ast.parse(inspect.getsource(sys.modules[module])), inspect.getfile(sys.modules[module])
     except (KeyError, OSError, TypeError):  # A prompt or a notebook has no source file.
         return {}
-    docstrings = {}
+    fields = {}
     for node in ast.walk(tree):
         if isinstance(node, ast.ClassDef):
-            for pair in pairwise(node.body):
+            for pair in pairwise([*node.body, None]):
                 match pair:
-                    case ast.AnnAssign(target=ast.Name(id=name)), ast.Expr(value=ast.Constant(value=str(text))):
-                        docstrings[node.name, name] = " ".join(text.split())
-    return docstrings
+                    case ast.AnnAssign(target=ast.Name(id=name), lineno=line), ast.Expr(ast.Constant(str(text))):
+                        fields[node.name, name] = file, line, " ".join(text.split())
+                    case ast.AnnAssign(target=ast.Name(id=name), lineno=line), _:
+                        fields[node.name, name] = file, line, ""
+    return fields

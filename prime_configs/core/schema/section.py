@@ -98,6 +98,14 @@ class Section(BaseModel):
         return ()
 
     @classmethod
+    def __plugins__(cls, table: str, selector: str) -> Mapping[str, type[Section] | None]:
+        """Override on a root class, for the ids that the key `selector` takes in a table of this name.
+
+        With each is the class of its own keys, unless `__plugin_sections__` gives that.
+        """
+        return {}
+
+    @classmethod
     def __fallback_hint__(cls) -> str | None:
         """Override on a root class to give the hint for an unknown key that resembles no known one."""
         return None

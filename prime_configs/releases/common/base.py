@@ -1,6 +1,7 @@
 """The base class of prime-rl's top-level configs, with the hooks that word their unknown keys."""
 
 from collections.abc import Mapping, Sequence
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from prime_configs.core.config import BaseConfig, Explanation, Options
@@ -32,6 +33,13 @@ class RootConfig(BaseConfig):
         """The renderer that `auto` picks, by a model's name."""
         models: Mapping[str, str] = cls.__release__.module("model_families").MODEL_RENDERERS
         return models
+
+    @classmethod
+    def __plugins__(cls, table: str, selector: str) -> Mapping[str, Any]:
+        if not find_spec(f"{BuiltIn.__module__}.{cls.__release__.package}.shipped_plugins"):
+            return {}
+        plugins = cls.__release__.module("shipped_plugins").BY_KEY.get(f"{table}.{selector}", {})
+        return {name: keys.section for name, keys in plugins.items()}
 
     @classmethod
     def __fallback_hint__(cls) -> str | None:

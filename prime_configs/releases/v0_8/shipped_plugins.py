@@ -166,3 +166,6 @@ TASKSET_ENVS = {
     "textarena": Keys({"player": AgentConfig}),
 }
 """The env that each taskset runs in, unless `env.id` names another."""
+
+BY_KEY = {"taskset.id": TASKSETS, "harness.id": HARNESSES, "env.id": ENVS, "env.taskset.id": TASKSET_ENVS}
+BY_KEY |= {"judge.id": JUDGES, "judges.id": JUDGES}

@@ -3,6 +3,7 @@
 import functools
 import os
 import pkgutil
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -36,6 +37,17 @@ class Plugins:
         modules = [*self._built_in, *filter(_exports_names, pkgutil.iter_modules(self._folders))]
         names = [*(found.name for found in modules), *(name for site in self._sites for name in plugins_in(site))]
         return sorted({spelling for name in names for spelling in (name, name.replace("_", "-"))})
+
+    def ids_in(self, table: str) -> Iterator[str]:
+        """The ids that suit a table of this name, by the names that each plugin exports. None is imported."""
+        kind = next((kind for kind, tables in _TABLES.items() if table in tables), None)
+        word = "Env" if kind == "environment" else str(kind).title()
+        for module in [*self._built_in, *pkgutil.iter_modules(self._folders)] if kind else ():
+            source = _source_of(module)
+            if b"__all__" in source and re.search(rf"__all__[^]]*{word}\b|class \w+\([\w.]*{word}\b".encode(), source):
+                yield module.name.replace("_", "-")
+        if kind == "taskset":
+            yield from (name.replace("_", "-") for site in self._sites for name in sorted(plugins_in(site)))
 
     def sections(self, plugin_id: str) -> Iterator[PluginSection]:
         """The classes that a plugin brings. Nothing is imported for a word that is not the id of one."""
@@ -79,11 +91,15 @@ class Plugins:
 
 
 def _exports_names(module: pkgutil.ModuleInfo) -> bool:
+    return b"__all__" in _source_of(module)
+
+
+def _source_of(module: pkgutil.ModuleInfo) -> bytes:
     spec = module.module_finder.find_spec(module.name, None)
     try:
-        return spec is not None and b"__all__" in Path(str(spec.origin)).read_bytes()
+        return Path(str(spec.origin)).read_bytes() if spec else b""
     except OSError:
-        return False
+        return b""
 
 
 def _is_of(kind: str, path: KeyPath) -> bool:

@@ -34,6 +34,7 @@ def root_attributes(kind: str, release: Release, plugins: Plugins, worker: Worke
         "__explain_unknown__": staticmethod(explain_unknown),
         "__stand_ins__": staticmethod(plugins.stand_ins),
         "__plugin_sections__": staticmethod(plugins.sections),
+        "__plugins__": staticmethod(lambda table, selector: dict.fromkeys(plugins.ids_in(table))),
         "__cautions__": staticmethod(_cautions),
         "__model_renderers__": staticmethod(functools.cache(lambda: worker.constant(_MODEL_RENDERERS) or {})),
     }
