@@ -5,8 +5,8 @@
 It installs the checkout and its peers into a temporary environment. Within each table the candidates take turns,
 so that a busy machine slows them all alike. It needs a Unix, for the peak memory of a child process. With
 VERL set to the absolute path of a clone of verl, it also times one of its launches beside Hydra, and with PRIME_RL
-set to that of a clone of prime-rl, `validate`, a `Checker` and `sweep` against it. VERL, SKYRL, GYM and
-MAXTEXT each add launches that their own code judges.
+set to that of a clone of prime-rl, `validate`, a `Checker`, the language server and `sweep` against it. VERL, SKYRL,
+GYM and MAXTEXT each add launches that their own code judges.
 """
 
 import os
@@ -15,6 +15,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from editing import edits_in_an_editor
 from growth import library_scaling, many_mistakes, scaling
 from other_stacks import stacks
 from second_check import second_checks
@@ -32,6 +33,7 @@ def measure(old, new):
     cold_starts(files)
     if checkout := os.environ.get("PRIME_RL"):
         second_checks(checkout)
+        edits_in_an_editor(checkout)
     stacks()
     peers()
     if clone := os.environ.get("VERL"):
@@ -47,7 +49,7 @@ def install_and_measure(files):
     with tempfile.TemporaryDirectory() as folder:
         python = f"{folder}/env/bin/python"
         subprocess.run([sys.executable, "-m", "venv", f"{folder}/env"], check=True)
-        subprocess.run([python, "-m", "pip", "install", "--quiet", "--compile", str(ROOT), *PEERS], check=True)
+        subprocess.run([python, "-m", "pip", "install", "--quiet", "--compile", f"{ROOT}[server]", *PEERS], check=True)
         subprocess.run([python, os.path.abspath(__file__), "--installed", *files], cwd=folder, check=True)
 
 
