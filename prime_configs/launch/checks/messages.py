@@ -81,7 +81,7 @@ def warning(code: str, message: str, *facts: Fact[Any], hint: str | None = None)
         Replacement(fact.value, json.loads(value), at=as_path(fact.key))
         for key, *values in ways
         for value in filter(None, values)
-        if (fact := known.get(facts[0].key if key == "it" else key)) is not None
+        if (fact := known.get(facts[0].key if key == "it" else key)) is not None and fact.get_if_known() is not None
     )
     return warn(code, message, *known, hint=hint and offering(hint, offers))
 
