@@ -125,7 +125,7 @@ def test_an_overlay_is_not_given_a_random_name(fork):
     fork.edit("class RLConfig", f"{run_section}class Resume(BaseConfig):\n    step: int | None = None\nclass RLConfig")
     fields = "    run: Run = __import__('pydantic').Field(default_factory=Run)\n"
     fork.edit("    trainer: TrainerConfig", f"{fields}    resume: Resume | None = None\n    trainer: TrainerConfig")
-    fork.edit("    ckpt: CheckpointConfig | None = None\n", "")
+    fork.edit("    clean_output_dir: bool = False\n    ckpt: CheckpointConfig | None = None\n", "")
     base = f"ckpt.resume_step = 10\n[trainer]\n[orchestrator]\n{SOURCE}"
     result = migrate('ckpt.resume_step = "None"\n', "./fork", bases=[base], allow_keys=["ckpt"])
     assert (result.manual, tomli.loads(result.text)["run"]) == ((), {"dir": "None"})
