@@ -48,8 +48,10 @@ async def test_diagnostics_and_fixes_on_unsaved_text(editor, write):
     assert script.replace("stpes", "steps") in (await editor.actions("run.sh", 0)).values()
 
     others = {"Cargo.toml": "[package\n", "site.toml": "[build]\nx =\n", "compose.yaml": "services: [\n"}
+    others["values.yaml"] = "trainer: {}\norchestrator: {}\nstorage: {}\n"
     for name, text in (others | {"new.toml": "", "a.json": '{"a": 1}', "b.sh": "ls\n", "a.py": "x"}).items():
         await editor.shows(name, text=text)
+    await editor.shows("rl.yaml", "syntax", text="trainer: {}\nmax_stpes: 1\nckpt: [\n")
     await editor.shows("broken.toml", "syntax", text="[trainer]\nx =\n")
     assert not editor.client.messages
 

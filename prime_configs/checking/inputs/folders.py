@@ -62,11 +62,13 @@ def configs_in(
 
 
 def has_keys_of_a_config(path: str, keys: set[str], release: Release | None) -> bool:
-    """Whether a file with these top-level keys is a config, as a folder search would tell. An empty one is not."""
+    """Whether a file with these top-level keys is a config. An empty one is not."""
     known = _RootKeys(None if release is None or release.is_built_in else release)
-    if path.endswith(".toml") or (not path.endswith(".json") and not known.is_prime_rl):
-        return bool(keys) and not known.is_something_else(path, keys)
-    return known.fit_json(path, keys)
+    if path.endswith(".json"):
+        return known.fit_json(path, keys)
+    # prime-rl's Helm values have a trainer and an orchestrator too, so YAML counts only if each key is plausible.
+    groups = [{key} for key in keys] if known.is_prime_rl and not path.endswith(".toml") else [keys]
+    return bool(keys) and not any(known.is_something_else(path, group) for group in groups)
 
 
 class _RootKeys:
