@@ -191,7 +191,8 @@ class Mistakes:
         if rule.refusal.reads:  # It comes of a removal if it rests on defaults alone, or on what was taken out.
             written = [value for key in rule.causes if (value := lookup(self.table, key)) is not ABSENT]
             names = [str(key[-1]) for key in rule.causes]
-            return not written or any(key[0] in written or nearest(str(key[-1]), names, 0.85) for key in self._removed)
+            is_misspelt = any(nearest(str(key[-1]), names, 0.85) for key in self._removed - self._blamed)
+            return not written or is_misspelt or any(key[0] in written for key in self._removed)
         values = (lookup(self.table, key) for key in rule.causes)
         if all(has_tables(value) or value == [] for value in values):  # It misses something.
             return any(starts_with(key, rule.table) for key in self._removed.difference(self.unchecked))
@@ -206,6 +207,8 @@ class Mistakes:
 
 def _same_rule(outcome: Outcome, refusal: Refusal) -> Refusal | None:
     alike = (other for other in outcome.refusals if (other.location, other.kind) == (refusal.location, refusal.kind))
+    keys = dict(refusal.reads or ()).keys()  # One line may judge many tables.
+    alike = (other for other in alike if not (keys and other.reads and keys.isdisjoint(dict(other.reads))))
     return next((other for other in alike if other.raised_at == refusal.raised_at), None)
 
 

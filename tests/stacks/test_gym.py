@@ -26,6 +26,21 @@ def test_a_server_that_is_wrong_has_no_echo_in_those_that_use_it(check, write):
     assert (error.file, error.line) == ("mine.yaml", 4)
 
 
+@pytest.mark.parametrize(
+    ("use", "path", "says"), [("train", "", "needs a license"), ("exmple", ".use", "'train' or 'example'")]
+)
+def test_of_a_union_only_the_class_that_was_meant_is_heard(check, write, use, path, says):
+    write("mine.yaml", f"quiz:\n  servers:\n    quiz:\n      datasets: [{{use: {use}}}]\n")
+    error = only(check("gym", f"{GYM} @ mine.yaml"))
+    assert error.path == f"quiz.servers.quiz.datasets.0{path}" and error.message.endswith(says)
+
+
+def test_one_rule_that_fails_for_two_servers_is_told_twice(check):
+    keys = ["agent.servers.simple.uses.name", "quiz.servers.quiz.uses.name"]
+    result = check("gym", f"{GYM} ++{keys[0]}=one ++{keys[1]}=other")
+    assert sorted(path for _, path in problems(result)) == keys
+
+
 def test_an_overlay_may_use_a_server_of_its_base(check, write):
     write("mine.yaml", "mine:\n  servers:\n    a: {entrypoint: app.py, uses: {name: quiz}}\n")
     assert problems(check("gym", "mine.yaml")) == [("conflict", "mine.servers.a.uses.name")]

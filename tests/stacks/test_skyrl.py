@@ -20,6 +20,8 @@ def test_an_old_key_that_its_loader_drops_is_said_and_is_no_error(check):
         ("trainer.epochz=2", "unknown-key"),
         ("trainer.epochs=two", "bad-value"),
         ("trainer.strategy=fsdp3", "bad-value"),
+        ("trainer.logger=wanb", "bad-value"),
+        ("trainer.restart=first", "conflict"),
         ("trainer.train_batch_size=50", "conflict"),
     ],
 )

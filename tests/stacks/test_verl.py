@@ -22,6 +22,9 @@ def test_a_sound_launch_passes_without_a_word(check):
         ("algorithm.adv_estimator=gpro", "bad-value", '"grpo"?'),
         (f"{ACTOR}.policy_loss.loss_mode=gsp0", "bad-value", '"gspo"?'),
         (f"{ROLLOUT}.name=hf", "conflict", "base.py:7"),
+        (f"{ROLLOUT}.name=vlm", "bad-value", '"vllm"?'),
+        (f"+{ROLLOUT}.seed=None", "bad-value", "write null"),
+        ("trainer.logger=consle", "bad-value", '"console"?'),
         ("trainer.nnodes=two", "bad-value", None),
     ],
 )
@@ -67,6 +70,21 @@ def test_a_misspelt_key_has_no_echo_in_the_rule_that_misses_it(check):
 def test_text_for_a_switch_without_a_field_is_a_warning(check):
     result = check("verl", f"{VERL} trainer.val_before_train=Flase")
     assert (result.ok, problems(result)) == (True, [("stays-text", "trainer.val_before_train")])
+
+
+def test_text_with_a_digit_is_text_too_unless_it_is_a_range(check):
+    assert problems(check("verl", f"{VERL} trainer.total_epochs=2k")) == [("stays-text", "trainer.total_epochs")]
+    assert problems(check("verl", f"{VERL} trainer.total_epochs=0.5_4.0")) == []
+
+
+def test_an_assertion_without_words_is_quoted(check):
+    error = only(check("verl", f"{VERL} trainer.logger=[console,pen]"))
+    assert (error.path, error.message) == ("trainer.logger", "this fails: assert name in self.known")
+
+
+def test_an_added_key_that_is_almost_one_of_the_defaults_is_a_warning(check):
+    result = check("verl", f"{VERL} +trainer.total_epoch=3 +trainer.my_own=1")
+    assert (result.ok, problems(result)) == (True, [("near-miss", "trainer.total_epoch")])
 
 
 def test_a_failure_that_a_placeholder_caused_is_not_checked(check):

@@ -45,7 +45,8 @@ class Evidence:
             names = self._follow([seed for seed in seeds if seed], function, frame, line)
             if not (used := {name for name in names.intersection(parameters) if _is_plain(frame.f_locals.get(name))}):
                 break
-            callee = function.name, parameters, used
+            called = type(frame.f_locals.get("self")).__name__ if function.name == "__init__" else function.name
+            callee = called, parameters, used
 
     def _follow(self, waiting: list[ast.AST], function: ast.AST, frame: FrameType, line: int) -> set[str]:
         """Note what the expressions read, and what was assigned to their variables. Returns the variables' names."""
@@ -72,7 +73,8 @@ class Evidence:
         if names and (_is_plain(value) or type(value).__name__ in ("list", "ListConfig")):
             self.reads.append((names, value))
         if isinstance(value, Collection) and (not names or type(value) in (dict, list, set, frozenset, tuple)):
-            self.choices += [value] if isinstance(value, str) else [item for item in value if isinstance(item, str)]
+            firsts = (item[0] if type(item) is tuple and item else item for item in value)  # As in (engine, mode).
+            self.choices += [value] if isinstance(value, str) else [item for item in firsts if isinstance(item, str)]
 
 
 def _value_of(node: ast.expr, frame: FrameType) -> Any:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from prime_configs.core.errors.finding import Finding
-from prime_configs.core.errors.formatting import shown, shown_key
+from prime_configs.core.errors.formatting import nearest, shown, shown_key
 from prime_configs.core.paths import ABSENT, KeyPath, dotted, leaves, lookup, starts_with, with_value
 from prime_configs.core.schema.key_lookup import find_targets
 from prime_configs.core.tables import plain
@@ -61,9 +61,11 @@ class StackResolution(ForeignResolution):
             from prime_configs.foreign.messages import Messages
 
             messages = Messages(self._cls, self.record, self.root, self.accepted, trials)
-            self.findings += messages.mistakes(mistakes, partial=partial or bool(lost)) if mistakes else ()
+            found = messages.mistakes(mistakes, partial=partial or bool(lost)) if mistakes else ()
+            self.findings += map(_with_null, found)
             self.findings += messages.changes(differing)
         self._note_texts_for_numbers()
+        self.findings += list(self._near_misses())
         self.findings += filter(None, map(_finding_of, dict.fromkeys(events)))
         self.is_undecided = outcome.instance is None
 
@@ -120,6 +122,16 @@ class StackResolution(ForeignResolution):
                 is_as_typed = path in typed and not any(starts_with(other, path) for other in changed)
                 yield typed[path] if is_as_typed else f"{'.'.join(map(str, path))}={json.dumps(value, default=str)}"
 
+    def _near_misses(self) -> Iterator[Finding]:
+        """Hydra lets a file add any key, so a misspelt one leaves the default in force."""
+        for path in sorted(self._written.keys() - {one.path for one in self.findings}, key=str):
+            known = lookup(self._defaults.merged, path[:-1])
+            if isinstance(known, dict) and path[-1] not in known and not self._cls.model_fields:
+                unwritten = [key for key in known if (*path[:-1], key) not in self._written]
+                if close := nearest(str(path[-1]), unwritten, 0.92):
+                    message = f"{shown_key(path)} is taken for a further key, and does not set {close}"
+                    yield Finding("warning", "near-miss", message, path, f"did you mean {close}?")
+
     def _note_texts_for_numbers(self) -> None:
         """Where no field gives a key's type, its default has to. Text for a number is an error if their code trips."""
         for path in self._written.keys() - self._unknown if not self._cls.model_fields else ():
@@ -133,8 +145,14 @@ class StackResolution(ForeignResolution):
             if tripped := [one for one in about_it if one.code == "schema-failed"]:
                 message = f"{shown_key(path)} must be {kind}, not {shown(value, path)}"
                 finding = finding._replace(severity="error", code="bad-value", message=message, hint=None)
-            if tripped or not (about_it or re.search(r"\d", value)):  # Such as "0.5_4.0", which verl reads as a range.
+            if tripped or not (about_it or re.fullmatch(r"[\d._e+-]+", value)):  # verl reads "0.5_4.0" as a range.
                 self.findings = [*(one for one in self.findings if one not in tripped), finding]
+
+
+def _with_null(finding: Finding) -> Finding:
+    """The usual words for a wrong type offer TOML's "None", which is only text to OmegaConf."""
+    hint = finding.hint and finding.hint.replace('write "None"', "write null")
+    return finding._replace(message=finding.message.replace(' or "None", not ', " or null, not "), hint=hint)
 
 
 def _finding_of(event: Event) -> Finding | None:

@@ -1,21 +1,24 @@
 """Runs a stack's start-up code step by step, and tells its refusals from the failures that we caused."""
 
 import contextlib
+import linecache
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
+from unittest import mock
 
 from pydantic import BaseModel, ValidationError
 
 from prime_configs.core.errors.field_errors import UNKNOWN_KEY
-from prime_configs.core.errors.formatting import nearest, shortened, shown_key
+from prime_configs.core.errors.formatting import listed, nearest, shortened, shown_key
 from prime_configs.core.errors.hints import did_you_mean
 from prime_configs.core.paths import KeyPath, leaves, lookup, starts_with
 from prime_configs.foreign.answers import Event, Refusal, SourceLine, fingerprint
 from prime_configs.foreign.classes import Refused, causes_of, is_accident, raised_at, refusal_of, worded
 from prime_configs.foreign.mistakes import is_named
 from prime_configs.foreign.worker import interference
+from prime_configs.foreign.worker.placeholders import placeholder
 from prime_configs.stacks.common.evidence import Evidence
 from prime_configs.stacks.common.fields import declarations, type_refusals
 from prime_configs.stacks.common.question import Question
@@ -103,17 +106,27 @@ class Steps:
         if invalid is None:
             yield from self._blamed(list(causes_of(error))[-1], at)
             return
-        for details in invalid.errors(include_url=False):
+        errors = invalid.errors(include_url=False)
+        for details in errors:
             refusal, raised = refusal_of(details, (*at, *details["loc"])), details.get("ctx", {}).get("error")
+            if refusal.kind == "literal_error" and str(details["loc"][-1]).startswith("literal["):
+                union = (one for one in errors if one["loc"][:-1] == details["loc"][:-1])  # Each names its own choice.
+                choices = filter(None, (one.get("ctx", {}).get("expected") for one in union))
+                refusal = refusal._replace(message=f"Input should be {listed(choices)}")
             if isinstance(raised, BaseException) and not details["loc"]:
                 yield from self._blamed(raised, at)
             else:
+                if isinstance(raised, BaseException):
+                    message, reads = str(raised) or refusal.message, () if at else None  # It is about that table.
+                    refusal = refusal._replace(message=message, raised_at=raised_at(raised), reads=reads)
                 yield refusal._replace(doubt="lacks a value" if self._is_unknown(refusal.location) else None)
 
     def _blamed(self, error: BaseException, at: KeyPath) -> Iterator[Refusal]:
         """The refusal for an error, with the keys that its code read."""
         by_accident, written = is_accident(error), self._question.written
         message = worded(error) if by_accident or not str(error) else str(error).partition("\n    full_key:")[0]
+        if isinstance(error, AssertionError) and not str(error) and (line := raised_at(error)):
+            message = f"this fails: {linecache.getline(*line).strip()}"
         named = [(path, cls) for path, cls, field in declarations(self._cls, self.values, at) if field is None]
         if unknown := [(path, cls) for path, cls in named if f"'{path[-1]}'" in message]:
             for path, cls in unknown:
@@ -142,7 +155,7 @@ class Steps:
         yield Refusal(kind, (), message, None, raised_at(error), doubt, by_accident, reads, meant)
 
     def _keys_in(self, evidence: Evidence, message: str, at: KeyPath) -> list[KeyPath]:
-        """The key behind each name that the failing code read; or else the written keys that its message names."""
+        """The key behind each name that the failing code read; or else the written keys that its message tells of."""
         written, found = self._question.written, []
         values = dict(leaves(self.values))
         if evidence.key:  # A table that was copied to be built has forgotten where it stood.
@@ -158,10 +171,22 @@ class Steps:
             if candidates := equal or namesakes * (len(namesakes) == 1 and len(names) > 1):
                 found.append(max(candidates, key=fit))
         found += [at] * (at in values)
-        return list(dict.fromkeys(found)) or [path for path in written if is_named(path, message)]
+        quoted = [path for path in written if isinstance(values.get(path), str) and f"'{values[path]}'" in message]
+        return list(dict.fromkeys(found)) or [path for path in written if is_named(path, message)] or quoted
 
     def _is_unknown(self, path: KeyPath) -> bool:
         return any(starts_with(path, key) for key in self._question.unknown)
+
+
+def stop(*given: Any, **options: Any) -> None:
+    raise Reached
+
+
+def up_to_a_library(function: Callable[..., Any], *arguments: Any) -> None:
+    """Call a function that picks a library by name, until it imports one. Its own modules are placeholders."""
+    own = function.__module__.partition(".")[0] + "."
+    with mock.patch("builtins.__import__", lambda name, *_: (placeholder if name.startswith(own) else stop)(name)):
+        function(*arguments)
 
 
 @contextlib.contextmanager

@@ -57,6 +57,7 @@ class SkyRL(StackSetup):
 
         steps.run("SkyRL's validation", start)
         if loaded and not steps.refusals and _builds_the_usual_models(sys.modules[question.program]):
+            steps.run("the experiment", _set_up, answers=[[loaded[-1]]], breaks_off=True)
             steps.run("the trainer", _build_models, answers=[[loaded[-1]]], breaks_off=True)
         return loaded[-1] if loaded else None
 
@@ -67,10 +68,7 @@ def _launched(program: str, words: list[str], loaded: list[Any], *, stops_at_loa
     from unittest import mock
 
     from prime_configs.foreign.worker.placeholders import placeholder_module
-    from prime_configs.stacks.common.steps import Reached
-
-    def stop(*given: Any, **options: Any) -> None:
-        raise Reached
+    from prime_configs.stacks.common.steps import stop
 
     def load(cls: Any, *given: Any, **options: Any) -> Any:
         loaded.append(cls if stops_at_loader else loaders[cls](cls, *given, **options))
@@ -97,8 +95,17 @@ def _builds_the_usual_models(module: Any) -> bool:
     classes = [cls for cls in vars(module).values() if type(cls) is type]
     bases = {base for cls in classes for base in cls.__mro__}
     own = [base for base in bases if base.__name__ not in ("BasePPOExp", "RayPPOTrainer")]
-    has_its_own_way = any({"run", "_setup_trainer", "build_models"} & vars(base).keys() for base in own)
+    has_its_own_way = any({"run", "_setup_trainer", "get_tracker", "build_models"} & vars(base).keys() for base in own)
     return any(base.__name__ == "BasePPOExp" for base in bases) and not has_its_own_way
+
+
+def _set_up(config: Any) -> None:
+    """Pick the workers and the tracker, which comes before the engines start."""
+    from prime_configs.stacks.common.steps import stop, up_to_a_library
+
+    experiment = object.__new__(importlib.import_module(_BASE).BasePPOExp)
+    vars(experiment).update(cfg=config, get_cfg_as_str=id, get_inference_client=stop, get_generator=stop)
+    up_to_a_library(experiment._setup_trainer)
 
 
 def _build_models(config: Any) -> None:

@@ -67,6 +67,7 @@ class Verl(StackSetup):
         from omegaconf import OmegaConf
 
         from prime_configs.stacks.common.program import program_at
+        from prime_configs.stacks.common.steps import up_to_a_library
 
         if not steps.check_types():
             return
@@ -86,6 +87,9 @@ class Verl(StackSetup):
             is_on = switch is None or lookup(question.table, switch) is True
             if is_on and lookup(question.table, f"{key}._target_") is not ABSENT:
                 steps.run(key, build, at=as_path(key), answers=[[OmegaConf.select(config, key)]])
+        if (loggers := lookup(question.table, "trainer.logger")) is not ABSENT:
+            start = [importlib.import_module("verl.utils.tracking").Tracking, "project", "run", loggers]
+            steps.run("the loggers", up_to_a_library, at=("trainer", "logger"), answers=[start], breaks_off=True)
         if lookup(question.table, "actor_rollout_ref.model.external_lib") not in (None, ABSENT):
             steps.leave_out("each registered name", "actor_rollout_ref.model.external_lib may register more")
             return

@@ -88,7 +88,8 @@ class Origins:
         if (spelling := history.written_at(path)) is None:
             return Origin(dotted(path), value, "default")
         reference = history.reference(path)
-        origin = self.written(spelling, value, self._stack and self._stack.layer_of(spelling))
+        layer = self._stack and (self._stack.layer_of(spelling) or (reference and self._stack.layer_of(reference[0])))
+        origin = self.written(spelling, value, layer)
         if reference is None:
             return origin
         return replace(origin, why=f"it is written as {shown(self.masker.value(reference[1], path))}")

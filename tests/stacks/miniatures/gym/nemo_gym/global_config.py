@@ -24,7 +24,7 @@ class GlobalConfigDictParser:
         config = options.initial_global_config_dict
         for name, instance in config.items():
             for server in instance.servers.values() if OmegaConf.is_dict(instance) else ():
-                if "uses" in server and server.uses.name not in config:
+                if "name" in server.get("uses", ()) and server.uses.name not in config:
                     raise LookupError(f"'{name}' uses '{server.uses.name}', which is none of {list(config)}")
         if not options.offline:
             socket.socket().bind(("", 0))

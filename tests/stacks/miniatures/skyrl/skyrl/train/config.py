@@ -1,4 +1,5 @@
 import dataclasses
+import enum
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -10,7 +11,12 @@ def build(cls, table):
     if unknown := sorted(set(table) - set(types)):
         raise ValueError(f"{cls.__name__} lacks {unknown}")
     inner = {key: build(types[key], value) for key, value in table.items() if dataclasses.is_dataclass(types[key])}
+    inner |= {key: Resume(value) for key, value in table.items() if types[key] is Resume}
     return cls(**table | inner)
+
+
+class Resume(enum.Enum):
+    LATEST = "latest"
 
 
 @dataclass
@@ -25,6 +31,7 @@ class Trainer:
     strategy: Literal["fsdp", "megatron"] = "fsdp"
     logger: str = "console"
     log_path: str = "logs"
+    restart: Resume = Resume.LATEST
     critic: str | None = None
     train_batch_size: int = 64
     mini_batch_size: int = 16

@@ -33,6 +33,7 @@ class Rollout:
     n: int = 1
     tensor_model_parallel_size: int = 1
     max_tokens: int = 512
+    seed: int | None = None
 
 
 @dataclass

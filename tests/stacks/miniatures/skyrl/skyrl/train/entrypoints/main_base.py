@@ -10,7 +10,19 @@ class Prompts(torch.Dataset, abc.ABC):
     pass
 
 
+class Tracker:
+    def __init__(self, name):
+        assert name in ("console", "wandb"), "there is no such tracker"
+
+
 class BasePPOExp:
+    def _setup_trainer(self):
+        from skyrl.workers import NeedsACard
+
+        Tracker(name=self.cfg.trainer.logger)
+        self.get_inference_client(NeedsACard)
+        raise ValueError("the engines were started")
+
     def run(self):
         raise SystemExit("this needs a cluster")
 

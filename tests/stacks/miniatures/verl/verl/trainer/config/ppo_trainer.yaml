@@ -26,3 +26,6 @@ trainer:
   nnodes: 1
   n_gpus_per_node: 8
   val_before_train: true
+  logger: [console]
+  total_epochs: 1
+  shown: ${oc.select:algorithm,null}
