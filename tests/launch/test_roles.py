@@ -93,6 +93,7 @@ def checked(stack, overrides, **options):
 @pytest.mark.parametrize(
     ("stack", "overrides", "expected"),
     [
+        (SkyRLRun, "P.model.path=null", "fails-at-launch P.model.path: there is no model to train"),
         (VerlRun, "R.TP=3", "fails-at-launch R.TP: TP = 3 does not divide the 8 GPUs; set R.TP to 2 or 4"),
         (VerlRun, "trainer.n_gpus_per_node=1", "R.TP: TP = 2 does not divide the 1 GPU; set R.TP to 1"),
         (VerlRun, "R.data_parallel_size=8", "TP = 2 x data_parallel_size = 8 does not divide the 8 GPUs"),

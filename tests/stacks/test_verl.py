@@ -25,6 +25,7 @@ def test_a_sound_launch_passes_without_a_word(check):
         (f"{ROLLOUT}.name=vlm", "bad-value", '"vllm"?'),
         (f"+{ROLLOUT}.seed=None", "bad-value", "write null"),
         ("trainer.logger=consle", "bad-value", '"console"?'),
+        ("reward.reward_manager.name=dapoo", "bad-value", '"dapo"?'),
         ("trainer.nnodes=two", "bad-value", None),
     ],
 )
@@ -96,6 +97,10 @@ def test_a_failure_that_a_placeholder_caused_is_not_checked(check):
 def test_a_library_of_the_users_may_register_more_names(check):
     result = check("verl", f"{VERL} {ROLLOUT}.name=mine {MODEL}.external_lib=my_engines")
     assert result.ok and "each registered name" in unchecked(result)
+
+
+def test_a_name_that_is_imported_need_not_be_registered(check):
+    assert check("verl", f"{VERL} reward.reward_manager.source=importlib reward.reward_manager.name=Mine").ok
 
 
 def test_another_program_gets_its_types_checked_and_no_more(check):

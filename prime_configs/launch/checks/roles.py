@@ -40,6 +40,12 @@ def _problems(role: Role, ways: dict[str, int]) -> Iterator[tuple[str, tuple[str
             yield f"the model's {len(shape.layer_types)} layers", ("pp", "vpp")
 
 
+def has_a_model(role: Role) -> Warnings:
+    if (model := role.fact("model")).key and model.get() is None:
+        hint = f"set {model.key}; in SkyRL, writing any other key of its table drops the default"
+        yield warning(FAILS, "there is no model to train", model, hint=hint)
+
+
 def sizes_divide(role: Role) -> Warnings:
     ways, sizes = role.ways, role.sizes
 
@@ -132,6 +138,7 @@ def for_first(names: str, check: Callable[[Role], Warnings]) -> Callable[[RoleRu
 
 
 ROLE_CHECKS = (
+    for_first("actor", has_a_model),
     for_first("actor ref critic", sizes_divide),
     for_first("rollout", sizes_divide),
     for_first("actor critic", batch_reaches_every_rank),

@@ -26,6 +26,7 @@ _REGISTERED = {
     "algorithm.adv_estimator": (_ALGORITHMS, "get_adv_estimator_fn"),
     "actor_rollout_ref.actor.policy_loss.loss_mode": (_ALGORITHMS, "get_policy_loss_fn"),
     "actor_rollout_ref.rollout.name": ("verl.workers.rollout.base", "get_rollout_class", "mode"),
+    "reward.reward_manager.name": ("verl.experimental.reward_loop.reward_manager", "get_reward_manager_cls"),
 }
 """The keys that name something: the function that looks it up, and the keys beside it that this takes too."""
 
@@ -96,7 +97,8 @@ class Verl(StackSetup):
         for key, (module, function, *beside) in _REGISTERED.items():
             path = as_path(key)
             names = [lookup(question.table, (*path[:-1], name)) for name in (path[-1], *beside)]
-            if names[0] not in (ABSENT, "???"):
+            is_imported = lookup(question.table, (*path[:-1], "source")) == "importlib"
+            if path in question.written and not is_imported:
                 steps.run(key, _look_up, at=path, answers=[[module, function, *names]])
 
 
@@ -108,7 +110,7 @@ def _needs(function: Any, config: Any) -> bool:
     """Ask verl whether a launch needs a reference model or a critic."""
     if function.__code__.co_varnames[0] == "config":
         return bool(function(config))
-    # Until December 2025 this went by the workers, and the program added one for these keys.
+    # An older verl goes by its workers, and its program adds one for these keys.
     return bool(config.algorithm.use_kl_in_reward or config.actor_rollout_ref.actor.use_kl_loss)
 
 

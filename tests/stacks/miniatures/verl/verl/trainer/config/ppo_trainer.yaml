@@ -22,6 +22,8 @@ data:
   train_files: train.parquet
   # The prompts of one step.
   train_batch_size: 64
+reward:
+  reward_manager: {source: register, name: naive}
 trainer:
   nnodes: 1
   n_gpus_per_node: 8
