@@ -64,6 +64,9 @@ class Role(NamedTuple):
 class RoleRun(AnyRun):
     """A subclass is a stack's table of facts."""
 
+    may_lose_its_model = False
+    """Its own validation lets a run without a model through."""
+
     def places(self, role: str) -> dict[str, str]:
         """The keys of each of a role's facts, as `fact` takes them."""
         raise NotImplementedError

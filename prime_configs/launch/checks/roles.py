@@ -41,8 +41,8 @@ def _problems(role: Role, ways: dict[str, int]) -> Iterator[tuple[str, tuple[str
 
 
 def has_a_model(role: Role) -> Warnings:
-    if (model := role.fact("model")).key and model.get() is None:
-        hint = f"set {model.key}; in SkyRL, writing any other key of its table drops the default"
+    if role.run.may_lose_its_model and (model := role.fact("model")).key and model.get() is None:
+        hint = f"set {model.key}; writing any other key of its table drops the default"
         yield warning(FAILS, "there is no model to train", model, hint=hint)
 
 

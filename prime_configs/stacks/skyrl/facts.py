@@ -6,6 +6,8 @@ _ENGINE, _ALGORITHM = "generator.inference_engine", "trainer.algorithm"
 
 
 class SkyRLRun(RoleRun):
+    may_lose_its_model = True
+
     def has(self, role: str) -> bool:
         if role == "ref":
             return bool(self.fact(f"{_ALGORITHM}.use_kl_loss") or self.fact(f"{_ALGORITHM}.use_kl_in_reward"))
