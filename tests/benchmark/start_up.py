@@ -60,6 +60,8 @@ def cold_starts(files):
     if checkout := os.environ.get("PRIME_RL"):
         for label, path in (("a checkout", "examples/basic/wordle/rl.toml"), ("its examples/basic", "examples/basic")):
             commands[f"validate, {label}"] = [PROGRAM, "validate", f"{checkout}/{path}", "--release", checkout]
+        in_a_job = ["@", f"{checkout}/examples/basic/wordle/rl.toml", "--slurm.time", "1:00:00"]
+        commands["validate, that as a SLURM job"] = [PROGRAM, "validate", *in_a_job, "--release", checkout]
     compare("Cold start", commands | {option: [PROGRAM, option] for option in ("--help", "--version")})
 
 
