@@ -151,7 +151,9 @@ class StackResolution(ForeignResolution):
 
 def _with_null(finding: Finding) -> Finding:
     """The usual words for a wrong type offer TOML's "None", which is only text to OmegaConf."""
-    hint = finding.hint and finding.hint.replace('write "None"', "write null")
+    hint = finding.hint
+    if hint and 'write "None"' in hint:  # Any other hint keeps the edits that it carries.
+        hint = hint.replace('write "None"', "write null")
     return finding._replace(message=finding.message.replace(' or "None", not ', " or null, not "), hint=hint)
 
 
