@@ -11,6 +11,7 @@ import sys
 from importlib import metadata
 
 HEAVY = {"transformers", "torch", "numpy", "renderers", "verifiers"}
+OF_THE_SERVER = {"pygls", "lsprotocol"}  # Its extra, which a bare install lacks.
 MOST_PACKAGES = 12
 MOST_BYTES = 15_000_000
 
@@ -27,7 +28,11 @@ class ImportWatch:
 
 def run_everything(package, config):
     for module in pkgutil.walk_packages(importlib.import_module(package).__path__, f"{package}."):
-        importlib.import_module(module.name)
+        try:
+            importlib.import_module(module.name)
+        except ModuleNotFoundError as error:
+            if not (module.name.startswith(f"{package}.server.") and error.name in OF_THE_SERVER):
+                raise
     return importlib.import_module(f"{package}.commands.main").main(["validate", config])
 
 

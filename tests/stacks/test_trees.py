@@ -84,3 +84,10 @@ def test_one_launch_is_compared_between_two_trees(run, copy):
     defaults = copy("verl") / "verl/trainer/config/ppo_trainer.yaml"
     defaults.write_text(defaults.read_text().replace("n: 4", "n: 8"))
     assert "rollout.n = 4 -> 8" in run(f"diff --release-a {TREE} --release-b ./verl '{VERL}' '{VERL}'").out
+
+
+def test_an_open_tree_is_found_from_any_working_folder(check, write, monkeypatch):
+    assert check("skyrl", SKYRL).ok
+    write("deeper/down/empty", "")
+    monkeypatch.chdir("deeper/down")
+    assert check("skyrl", SKYRL).ok

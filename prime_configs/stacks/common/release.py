@@ -35,9 +35,13 @@ class StackTree(SourceTree):
         paths, installed = (*own, *imports.paths), (*sites, *editable) if is_repository else (root,)
         self.stack = stack(paths, installed, imports.real, root=root)
         super().__init__(name, stack.programs, root, Worker(self.stack, f"the code of {name}"))
-        self.dialect, self.roots = stack.dialect, [os.path.relpath(folder) for folder in own or installed]
+        self.dialect, self._folders = stack.dialect, own or installed
         self.sign = stack.sign
         self._root_class = functools.cache(self._new_root_class)  # type: ignore[method-assign]
+
+    @property
+    def roots(self) -> Sequence[str]:  # type: ignore[override]
+        return [os.path.relpath(folder) for folder in self._folders]  # The working folder may change while it is open.
 
     @property
     def is_prime_rl(self) -> bool:
